@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <thread>
+#include <utility>
+
+#include <boost/version.hpp>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#if BOOST_VERSION >= 108600
+#include <boost/process/v1/args.hpp>
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/exe.hpp>
+#include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/io.hpp>
+namespace process = boost::process::v1;
+#else
+#include <boost/process.hpp>
+#include <boost/process/extend.hpp>
+namespace process = boost::process;
+#endif
+
+#include "support/child_process.hpp"
+#include "support/stopwatch.hpp"
+
+namespace gfxcheck {
+namespace {
+
+constexpr double seconds_to_die = 2;
+
+// Runs in the child, between fork and exec.
+void prepare_child(int channel) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core_dumps{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_dumps);
+  if (channel >= 0) {
+    fcntl(channel, F_SETFD, 0);
+  }
+}
+
+int spawn(const Command& command, int channel) {
+  auto environment = command.environment;
+  if (channel >= 0) {
+    environment[command.channel_variable] = std::to_string(channel);
+  }
+  // Not process::environment, whose look-up reads past the end of short entries.
+  std::vector<std::string> entries;
+  entries.reserve(environment.size());
+  for (const auto& [name, value] : environment) {
+    entries.push_back(fmt::format("{}={}", name, value));
+  }
+  std::vector<char*> entry_list(entries.size() + 1, nullptr);
+  std::ranges::transform(entries, entry_list.begin(), [](std::string& entry) { return entry.data(); });
+  write_file(command.log, {});
+  process::child child(
+      process::exe = command.program.string(), process::args = command.arguments,
+      process::extend::on_setup = [&](auto& executor) { executor.env = entry_list.data(); },
+      process::std_in<process::null, (process::std_out & process::std_err)> command.log.string(),
+      process::extend::on_exec_setup = [channel](auto&) { prepare_child(channel); });
+  const int id = child.id();
+  child.detach();  // Boost's destructor would wait.
+  return id;
+}
+
+}  // namespace
+
+std::string Exit::describe() const {
+  return kind == Kind::signal ? fmt::format("was ended by signal {} ({})", number, strsignal(number))
+                              : fmt::format("exited with status {}", number);
+}
+
+ChildProcess::ChildProcess(const Command& command) {
+  std::array<int, 2> ends{-1, -1};
+  if (!command.channel_variable.empty() &&
+      socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw trouble("cannot make a channel: {}. Raise the limit on open files.", std::strerror(errno));
+  }
+  std::string failure;
+  try {
+    id_ = spawn(command, ends[1]);
+  } catch (const std::exception& cause) {
+    failure = cause.what();
+  }
+  close(ends[1]);
+  channel_ = ends[0];
+  if (id_ < 0) {
+    close(channel_);
+    throw trouble("cannot start {}: {}. Check that it is a program for this machine and may be run.",
+                  command.program.string(), failure);
+  }
+}
+
+ChildProcess::~ChildProcess() {
+  // The child is reaped only here, so its id can't have passed to another process.
+  killpg(id_, SIGKILL);
+  const Stopwatch dying;
+  while (waitpid(id_, nullptr, WNOHANG) == 0 && dying.seconds() < seconds_to_die) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  close(channel_);
+}
+
+size_t ChildProcess::read_some(std::span<std::byte> buffer, std::chrono::milliseconds wait) {
+  pollfd readable{.fd = channel_, .events = POLLIN};
+  if (poll(&readable, 1, static_cast<int>(wait.count())) <= 0) {
+    return 0;
+  }
+  const ssize_t count = read(channel_, buffer.data(), buffer.size());
+  if (count == 0 || (count < 0 && errno == ECONNRESET)) {
+    close(std::exchange(channel_, -1));
+  }
+  return std::max<ssize_t>(count, 0);
+}
+
+size_t ChildProcess::write_some(Bytes bytes, std::chrono::milliseconds wait) {
+  const ssize_t count = send(channel_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  if (count <= 0) {
+    std::this_thread::sleep_for(wait);
+  }
+  return std::max<ssize_t>(count, 0);
+}
+
+std::optional<Exit> ChildProcess::exit() const {
+  siginfo_t info{};
+  if (waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) {
+    return std::nullopt;
+  }
+  return Exit{info.si_code == CLD_EXITED ? Exit::Kind::status : Exit::Kind::signal, info.si_status};
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "support/bytes.hpp"
+
+namespace gfxcheck {
+
+namespace fs = std::filesystem;
+
+std::string read_file(const fs::path& path);
+
+// At most the last `limit` bytes. A missing file is empty.
+std::string read_tail(const fs::path& path, size_t limit);
+
+// The entries of a folder, sorted. Empty if it can't be read.
+std::vector<fs::path> list_folder(const fs::path& folder);
+
+// Whether `path` is `folder` or lies under it, once links are resolved.
+bool is_inside(const fs::path& path, const fs::path& folder);
+
+// A file that appears, whole, only when committed. Two writers may race: the last one wins.
+class AtomicFile {
+public:
+  explicit AtomicFile(fs::path path);
+  ~AtomicFile();
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+
+  void write(Bytes bytes);
+  void commit();
+
+private:
+  void require_good() const;
+
+  fs::path path_;
+  fs::path temporary_;
+  std::ofstream stream_;
+};
+
+void write_file(const fs::path& path, Bytes bytes);
+
+// A new private folder, removed with its contents on destruction.
+class TemporaryFolder {
+public:
+  explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path());
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const fs::path& path() const { return path_; }
+
+private:
+  fs::path path_;
+};
+
+}  // namespace gfxcheck

@@ -1,0 +1,159 @@
+#include "support/http.hpp"
+
+#include <exception>
+#include <list>
+#include <memory>
+
+#include <curl/curl.h>
+
+#include "support/interrupt.hpp"
+
+namespace gfxcheck {
+namespace {
+
+constexpr size_t reply_limit = size_t{256} << 20U;
+
+class Transfer {
+public:
+  // Returns false to refuse the data.
+  using Receiver = std::function<bool(std::string_view)>;
+
+  Transfer(const std::string& url, Receiver receiver) : receiver_(std::move(receiver)) {
+    set(CURLOPT_URL, url.c_str());
+    set(CURLOPT_USERAGENT, "gfxcheck");
+    set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_CONNECTTIMEOUT, 30L);
+    set(CURLOPT_WRITEFUNCTION, &Transfer::receive);
+    set(CURLOPT_WRITEDATA, this);
+    set(CURLOPT_PRIVATE, this);
+  }
+
+  template <class T>
+  void set(CURLoption option, T value) {
+    curl_easy_setopt(handle(), option, value);
+  }
+
+  CURL* handle() const { return handle_.get(); }
+
+  long status() const {
+    long code = 0;
+    curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &code);
+    return code;
+  }
+
+  std::optional<CURLcode> result;
+  std::exception_ptr failure;
+
+private:
+  static size_t receive(char* data, size_t /*size*/, size_t count, void* self) {
+    auto& transfer = *static_cast<Transfer*>(self);
+    try {
+      return transfer.receiver_({data, count}) ? count : 0;
+    } catch (...) {
+      transfer.failure = std::current_exception();
+      return 0;
+    }
+  }
+
+  std::unique_ptr<CURL, void (*)(CURL*)> handle_{curl_easy_init(), curl_easy_cleanup};
+  Receiver receiver_;
+};
+
+void perform(std::list<Transfer>& transfers, const std::function<bool()>& keep_waiting) {
+  const auto release = [&](CURLM* multi) {
+    for (const Transfer& transfer : transfers) {
+      curl_multi_remove_handle(multi, transfer.handle());
+    }
+    curl_multi_cleanup(multi);
+  };
+  const std::unique_ptr<CURLM, decltype(release)> multi(curl_multi_init(), release);
+  for (const Transfer& transfer : transfers) {
+    curl_multi_add_handle(multi.get(), transfer.handle());
+  }
+  int running = 0;
+  while (curl_multi_perform(multi.get(), &running) == CURLM_OK && running > 0 && keep_waiting()) {
+    throw_if_interrupted();
+    curl_multi_poll(multi.get(), nullptr, 0, 50, nullptr);
+  }
+  int left = 0;
+  while (const CURLMsg* message = curl_multi_info_read(multi.get(), &left)) {
+    Transfer* transfer = nullptr;
+    curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+    transfer->result = message->data.result;
+    if (transfer->failure) {
+      std::rethrow_exception(transfer->failure);
+    }
+  }
+}
+
+}  // namespace
+
+bool is_url(std::string_view text) {
+  return text.starts_with("http://") || text.starts_with("https://");
+}
+
+std::vector<HttpReply> send_all(const std::vector<HttpRequest>& requests,
+                                const std::function<bool()>& keep_waiting) {
+  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> json_header(
+      curl_slist_append(nullptr, "Content-Type: application/json"), curl_slist_free_all);
+  std::vector<HttpReply> replies(requests.size());
+  std::list<Transfer> transfers;
+  for (const HttpRequest& request : requests) {
+    std::string& body = replies[transfers.size()].body;
+    Transfer& transfer = transfers.emplace_back(
+        request.url, [&body](std::string_view data) { return body.append(data).size() <= reply_limit; });
+    transfer.set(CURLOPT_NOPROXY, "localhost,127.0.0.1,::1");
+    if (request.body) {
+      transfer.set(CURLOPT_HTTPHEADER, json_header.get());
+      transfer.set(CURLOPT_POSTFIELDS, request.body->c_str());
+    }
+    if (!request.bearer_token.empty()) {
+      transfer.set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+      transfer.set(CURLOPT_XOAUTH2_BEARER, request.bearer_token.c_str());
+    }
+  }
+  perform(transfers, keep_waiting);
+
+  auto reply = replies.begin();
+  for (const Transfer& transfer : transfers) {
+    if (transfer.result == CURLE_OK) {
+      reply->status = transfer.status();
+    } else {
+      reply->body = transfer.result ? curl_easy_strerror(*transfer.result) : "no reply came in time";
+    }
+    ++reply;
+  }
+  return replies;
+}
+
+void download(const std::string& url, const fs::path& destination, uint64_t byte_limit) {
+  AtomicFile file(destination);
+  uint64_t received = 0;
+  std::list<Transfer> transfers;
+  Transfer& transfer = transfers.emplace_back(url, [&](std::string_view data) {
+    file.write(bytes_of(data));
+    return (received += data.size()) <= byte_limit;
+  });
+  transfer.set(CURLOPT_FOLLOWLOCATION, 1L);
+  transfer.set(CURLOPT_MAXREDIRS, 10L);
+  transfer.set(CURLOPT_FAILONERROR, 1L);
+  transfer.set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(byte_limit));
+  transfer.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+  transfer.set(CURLOPT_LOW_SPEED_TIME, 60L);
+  perform(transfers, [] { return true; });
+
+  const CURLcode result = transfer.result.value_or(CURLE_RECV_ERROR);
+  if (result == CURLE_FILESIZE_EXCEEDED || received > byte_limit) {
+    throw bad_input("{} is larger than the limit of {} bytes. Check the URL.", url, byte_limit);
+  }
+  if (result == CURLE_HTTP_RETURNED_ERROR) {
+    throw bad_input("cannot download {}: the server answered {}. Check the URL.", url, transfer.status());
+  }
+  if (result != CURLE_OK) {
+    throw trouble("cannot download {}: {}. Check the network, or download it yourself and give its path.",
+                  url, curl_easy_strerror(result));
+  }
+  file.commit();
+}
+
+}  // namespace gfxcheck

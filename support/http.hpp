@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace gfxcheck {
+
+struct HttpRequest {
+  std::string url;
+  // If set, it is posted as JSON.
+  std::optional<std::string> body;
+  std::string bearer_token;
+};
+
+struct HttpReply {
+  // 0 if no reply came. Then `body` says why.
+  long status = 0;
+  std::string body;
+
+  bool ok() const { return status >= 200 && status < 300; }
+};
+
+bool is_url(std::string_view text);
+
+// Sends all the requests at once. It gives up on those still open when `keep_waiting` says no.
+// Redirects are not followed, and a reply is at most 256 MB.
+std::vector<HttpReply> send_all(const std::vector<HttpRequest>& requests,
+                                const std::function<bool()>& keep_waiting);
+
+// Follows redirects. `destination` appears only once it is whole.
+void download(const std::string& url, const fs::path& destination, uint64_t byte_limit);
+
+}  // namespace gfxcheck

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "support/bytes.hpp"
+
+namespace gfxcheck {
+
+// A value in an untrusted MessagePack document, which points into the document's bytes.
+// Asking for what it doesn't have gives an empty answer.
+class PackedValue {
+public:
+  // The document at the start of `bytes`. Nothing if it is damaged, or nested more than 16 deep.
+  static std::optional<PackedValue> parse(Bytes bytes);
+
+  PackedValue operator[](std::string_view key) const;
+  std::vector<PackedValue> items() const;
+  std::vector<std::pair<std::string_view, PackedValue>> entries() const;
+  std::string_view text() const;
+  uint64_t number() const;
+
+private:
+  explicit PackedValue(std::shared_ptr<const void> object) : object_(std::move(object)) {}
+
+  // A msgpack::object, which shares ownership of its document.
+  std::shared_ptr<const void> object_;
+};
+
+}  // namespace gfxcheck

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+// Compiles a hot loop for AVX2 as well, and picks the version when the program starts.
+// Clang 19 fails to emit some templates that such a function uses.
+#if defined(__x86_64__) && defined(__gnu_linux__) && !defined(__clang__)
+#define GFXCHECK_VECTORISED [[gnu::target_clones("avx2", "default")]]
+#else
+#define GFXCHECK_VECTORISED
+#endif
+
+namespace gfxcheck {
+
+// One per core, unless OMP_NUM_THREADS says otherwise.
+int worker_count();
+
+// Calls task(0) to task(count - 1) on all workers. Rethrows the first exception.
+void parallel_for(size_t count, const std::function<void(size_t)>& task);
+
+}  // namespace gfxcheck

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+namespace gfxcheck {
+
+// Counters that only move while a process does something.
+struct Activity {
+  uint64_t processor_ticks = 0;
+  uint64_t page_faults = 0;
+};
+
+// Summed over a process group.
+Activity group_activity(int group);
+
+}  // namespace gfxcheck

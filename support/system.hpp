@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "support/files.hpp"
+
+// Small questions that each operating system answers in its own way.
+namespace gfxcheck {
+
+using Environment = std::map<std::string, std::string>;
+
+Environment current_environment();
+
+// An empty variable counts as unset.
+std::optional<std::string> environment_variable(const std::string& name);
+
+// Puts `entry` first in a list variable such as PATH.
+void prepend_to_list(Environment& environment, const std::string& name, const std::string& entry);
+
+fs::path executable_path();
+std::optional<fs::path> home_folder();
+
+// The per-user folder under which programs keep caches.
+std::optional<fs::path> user_cache_folder();
+
+// Changes whenever the file's contents may have, even if its modification time is put back.
+std::string file_stamp(const fs::path& path);
+
+// Memory that can be had without swapping.
+std::optional<uint64_t> available_memory();
+
+// A port that was free on loopback a moment ago.
+int free_loopback_port();
+
+bool standard_error_is_terminal();
+
+// `*`, `?` and `[...]`, as in a shell, except that `*` also matches `/`.
+bool matches_glob(const std::string& glob, const std::string& text);
+
+}  // namespace gfxcheck

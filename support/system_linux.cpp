@@ -1,0 +1,100 @@
+#include <cerrno>
+#include <cstdlib>
+
+#include <fnmatch.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "support/system.hpp"
+
+namespace gfxcheck {
+
+Environment current_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const size_t equals = text.find('='); equals != std::string_view::npos) {
+      environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
+  }
+  return environment;
+}
+
+std::optional<std::string> environment_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
+}
+
+void prepend_to_list(Environment& environment, const std::string& name, const std::string& entry) {
+  if (entry.find(':') != std::string::npos) {
+    throw bad_input("{} has a colon in it, which {} cannot hold. Move it to a path without one.", entry,
+                    name);
+  }
+  std::string& list = environment[name];
+  list = list.empty() ? entry : entry + ":" + list;
+}
+
+fs::path executable_path() {
+  return fs::read_symlink("/proc/self/exe");
+}
+
+std::optional<fs::path> home_folder() {
+  return environment_variable("HOME");
+}
+
+std::optional<fs::path> user_cache_folder() {
+  // The XDG specification says to ignore a relative path.
+  if (const auto folder = environment_variable("XDG_CACHE_HOME"); folder && folder->starts_with('/')) {
+    return *folder;
+  }
+  const auto home = home_folder();
+  return home ? std::optional(*home / ".cache") : std::nullopt;
+}
+
+std::string file_stamp(const fs::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) {
+    throw bad_input("cannot read {}: {}. Check the path.", path.string(), std::strerror(errno));
+  }
+  return fmt::format("{} {} {} {}.{} {}.{}", status.st_dev, status.st_ino, status.st_size,
+                     status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
+}
+
+std::optional<uint64_t> available_memory() {
+  std::ifstream meminfo("/proc/meminfo");
+  for (std::string word; meminfo >> word;) {
+    if (uint64_t kibibytes = 0; word == "MemAvailable:" && meminfo >> kibibytes) {
+      return kibibytes * 1024;
+    }
+  }
+  return std::nullopt;
+}
+
+int free_loopback_port() {
+  sockaddr_in address{.sin_family = AF_INET, .sin_port = 0, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  const int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const bool bound =
+      listener >= 0 && bind(listener, generic, size) == 0 && getsockname(listener, generic, &size) == 0;
+  const int cause = errno;
+  close(listener);
+  if (!bound) {
+    throw trouble("cannot open a port on loopback: {}. Bring the loopback interface up.",
+                  std::strerror(cause));
+  }
+  return ntohs(address.sin_port);
+}
+
+bool standard_error_is_terminal() {
+  return isatty(STDERR_FILENO) != 0;
+}
+
+bool matches_glob(const std::string& glob, const std::string& text) {
+  return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
+}
+
+}  // namespace gfxcheck

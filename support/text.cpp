@@ -1,0 +1,71 @@
+#include "support/text.hpp"
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/core.h>
+
+namespace gfxcheck {
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> pieces;
+  boost::split(pieces, text, [&](char letter) { return separators.find(letter) != std::string_view::npos; });
+  std::erase(pieces, "");
+  return pieces;
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  return boost::join(pieces, separator);
+}
+
+std::string trim(std::string_view text) {
+  return boost::trim_copy(std::string(text), std::locale::classic());
+}
+
+std::string lower_case(std::string_view text) {
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  return boost::replace_all_copy(std::string(text), from, to);
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    const auto next = at + 1 < text.size() ? static_cast<unsigned char>(text[at + 1]) : 0U;
+    if (byte == '\n') {
+      shown += "\\n";
+    } else if (byte < 0x20 || byte == 0x7f) {
+      shown += fmt::format("\\x{:02x}", byte);
+    } else if (byte == 0xc2 && next >= 0x80 && next < 0xa0) {  // The C1 controls, in UTF-8.
+      shown += fmt::format("\\u{:04x}", next);
+      ++at;
+    } else {
+      shown += text[at];
+    }
+  }
+  return shown;
+}
+
+std::string shell_quote(std::string_view word) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) {
+    return std::string(word);
+  }
+  return fmt::format("'{}'", replace_all(word, "'", "'\\''"));
+}
+
+std::string human_bytes(uint64_t bytes) {
+  const auto size = static_cast<double>(bytes);
+  if (size >= 1e9) {
+    return fmt::format("{:.1f} GB", size / 1e9);
+  }
+  return size >= 1e6 ? fmt::format("{:.0f} MB", size / 1e6) : fmt::format("{:.0f} kB", size / 1e3);
+}
+
+std::string human_seconds(double seconds) {
+  return seconds < 120 ? fmt::format("{:.0f} s", seconds) : fmt::format("{:.0f} min", seconds / 60);
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gfxcheck {
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// Empty pieces are left out.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+std::string trim(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+// One line that a terminal shows as text: control characters become escapes such as \n and \x1b.
+std::string printable(std::string_view text);
+
+// One word of a POSIX shell command.
+std::string shell_quote(std::string_view word);
+
+std::string human_bytes(uint64_t bytes);
+std::string human_seconds(double seconds);
+
+}  // namespace gfxcheck

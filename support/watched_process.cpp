@@ -1,0 +1,74 @@
+#include "support/watched_process.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "support/interrupt.hpp"
+
+namespace gfxcheck {
+namespace {
+
+constexpr std::chrono::milliseconds poll_interval(5);
+
+}  // namespace
+
+bool WatchedProcess::read(std::span<std::byte> buffer) {
+  while (!buffer.empty()) {
+    // Asked first, so that what a child wrote just before it ended is still read.
+    const bool may_write_more = alive();
+    const size_t count = child_.read_some(buffer, poll_interval);
+    if (count != 0) {
+      note_progress();
+      buffer = buffer.subspan(count);
+    } else if (!may_write_more) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool WatchedProcess::write(Bytes bytes) {
+  // The child was waiting for us, and that time is not its fault.
+  note_progress();
+  while (!bytes.empty() && alive()) {
+    bytes = bytes.subspan(child_.write_some(bytes, poll_interval));
+  }
+  return bytes.empty();
+}
+
+std::optional<Exit> WatchedProcess::wait() {
+  while (alive()) {
+    std::this_thread::sleep_for(poll_interval);
+  }
+  return exit();
+}
+
+bool WatchedProcess::alive() {
+  throw_if_interrupted();
+  return !exit() && !hung();
+}
+
+void WatchedProcess::note_progress() {
+  since_progress_.restart();
+  since_work_.restart();
+}
+
+bool WatchedProcess::hung() {
+  const double sample_seconds = patience_.idle_seconds / 8;
+  if (std::min(since_sample_.seconds(), since_progress_.seconds()) > sample_seconds) {
+    const Activity now = child_.activity();
+    // An idle server's timers use a tick now and then.
+    const bool busy = static_cast<double>(now.processor_ticks) >
+                      static_cast<double>(last_activity_.processor_ticks) + std::max(1.0, sample_seconds);
+    if (now.page_faults != last_activity_.page_faults ||
+        (patience_.work == Patience::Work::uses_processor && busy)) {
+      since_work_.restart();
+    }
+    last_activity_ = now;
+    since_sample_.restart();
+  }
+  return since_work_.seconds() > patience_.idle_seconds ||
+         since_progress_.seconds() > patience_.working_seconds();
+}
+
+}  // namespace gfxcheck
