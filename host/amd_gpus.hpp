@@ -1,0 +1,47 @@
+#pragma once
+
+#include "host/gfx_target.hpp"
+#include "support/system.hpp"
+
+namespace gfxcheck {
+
+// A GPU as the kernel's compute driver, KFD, tells it.
+struct AmdGpu {
+  int node = 0;
+  // The processor is empty if the kernel is too old to tell it.
+  GfxTarget target;
+  int wave_size = 0;
+  int compute_units = 0;
+  bool integrated = false;
+  std::string pci_id;
+  std::string render_file;
+  // As ROCR_VISIBLE_DEVICES writes it.
+  std::string uuid;
+  std::map<std::string, std::string> firmware;
+};
+
+struct AmdGpus {
+  // In the runtime's order.
+  std::vector<AmdGpu> known;
+  // False if there may be more: some of the topology could not be read.
+  bool complete = true;
+};
+
+AmdGpus find_amd_gpus(const fs::path& root);
+
+// Those that ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES leave.
+std::vector<AmdGpu> visible_gpus(const AmdGpus& gpus, const Environment& environment);
+
+struct GfxOverride {
+  std::string variable;
+  std::string value;
+  // Nothing if the value is malformed.
+  std::optional<std::string> processor;
+};
+
+std::optional<GfxOverride> override_for(const AmdGpu& gpu, const Environment& environment);
+
+// The targets whose code the runtime will look for.
+std::vector<GfxTarget> effective_targets(const AmdGpus& gpus, const Environment& environment);
+
+}  // namespace gfxcheck

@@ -1,0 +1,56 @@
+#include <array>
+
+#include <fmt/core.h>
+
+#include "probe.hpp"
+
+namespace gfxcheck::probe {
+namespace {
+
+constexpr int no_device = 100;
+
+// hipDeviceProp_t has several layouts. All start with the name, and have the target as text further on.
+struct alignas(8) Properties {
+  std::array<char, 256> name;
+  std::array<char, 8192> rest;
+
+  std::string target() const {
+    const size_t start = std::string_view(rest.data(), rest.size()).find("gfx");
+    return start != std::string_view::npos ? &rest.at(start) : "";
+  }
+};
+
+template <class Function>
+Function* function(void* library, const char* name) {
+  return reinterpret_cast<Function*>(find_symbol(library, name));
+}
+
+}  // namespace
+
+void ask_hip(const char* path) {
+  void* library = load_library(path);
+  if (library == nullptr) {
+    return;
+  }
+  auto* get_version = function<int(int*)>(library, "hipRuntimeGetVersion");
+  auto* get_count = function<int(int*)>(library, "hipGetDeviceCount");
+  auto* get_properties = function<int(Properties*, int)>(library, "hipGetDeviceProperties");
+  auto* error_name = function<const char*(int)>(library, "hipGetErrorName");
+  if (get_version == nullptr || get_count == nullptr || get_properties == nullptr || error_name == nullptr) {
+    return say({"problem", "it lacks the functions of a HIP runtime"});
+  }
+  if (int version = 0; get_version(&version) == 0) {
+    say({"version",
+         fmt::format("{}.{}.{}", version / 10'000'000, version / 100'000 % 100, version % 100'000)});
+  }
+  int count = 0;
+  int status = get_count(&count);
+  for (int index = 0; status == 0 && index < count; ++index) {
+    Properties properties{};
+    status = get_properties(&properties, index);
+    say({"device", properties.name.data(), properties.target()});
+  }
+  status == 0 || status == no_device ? say({"listed"}) : say({"problem", error_name(status)});
+}
+
+}  // namespace gfxcheck::probe

@@ -1,0 +1,67 @@
+#include "host/runtime.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
+
+namespace gfxcheck {
+
+Environment with_runtime(Environment inherited, const Runtime& runtime) {
+  for (const auto& [name, value] : runtime.variables) {
+    inherited[name] = value;
+  }
+  if (const auto& manifest = runtime.vulkan_driver) {
+    if (!fs::is_regular_file(*manifest)) {
+      throw bad_input(
+          "there is no Vulkan driver manifest at {}. Give an ICD file, such as one in "
+          "/usr/share/vulkan/icd.d.",
+          manifest->string());
+    }
+    // Loaders before 1.3.207 know only the second name.
+    for (const char* name : {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"}) {
+      inherited.erase(name);
+      prepend_to_list(inherited, name, fs::absolute(*manifest).string());
+    }
+  }
+  if (const auto& rocm = runtime.rocm) {
+    inherited["ROCM_PATH"] = fs::absolute(*rocm).string();
+    prepend_to_list(inherited, "LD_LIBRARY_PATH", rocm_library_folders(*rocm).front().string());
+  }
+  return inherited;
+}
+
+std::vector<fs::path> rocm_library_folders(const fs::path& rocm) {
+  std::vector<fs::path> folders;
+  for (const char* name : {"lib", "lib64", "bin"}) {
+    if (fs::is_directory(rocm / name)) {
+      folders.push_back(fs::absolute(rocm / name));
+    }
+  }
+  if (folders.empty()) {
+    throw bad_input("{} is not a ROCm install: it has no lib folder. Give a folder such as /opt/rocm.",
+                    rocm.string());
+  }
+  return folders;
+}
+
+Environment result_changing_variables(const Environment& environment) {
+  constexpr std::array prefixes{"ACO_",     "AMD_",       "AMDVLK_", "CUDA_LAUNCH_", "CUDA_VISIBLE_",
+                                "GALLIVM_", "GGML_",      "GPU_",    "HIP_",         "HIPBLASLT_",
+                                "HSA_",     "LD_PRELOAD", "LP_",     "MESA_",        "RADV_",
+                                "ROCBLAS_", "ROCM_",      "ROCR_",   "VK_"};
+  Environment chosen = environment;
+  std::erase_if(chosen, [&](const auto& variable) {
+    return std::ranges::none_of(prefixes,
+                                [&](const char* prefix) { return variable.first.starts_with(prefix); });
+  });
+  return chosen;
+}
+
+bool is_software_device(std::string_view description) {
+  constexpr std::array names{"llvmpipe", "lavapipe", "swiftshader", "basic render driver"};
+  const std::string lowered = lower_case(description);
+  return std::ranges::any_of(names, [&](const char* name) { return contains(lowered, name); });
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "support/system.hpp"
+
+namespace gfxcheck {
+
+// The Vulkan driver, ROCm install and variables that an engine is to run with.
+struct Runtime {
+  std::optional<fs::path> vulkan_driver;
+  std::optional<fs::path> rocm;
+  Environment variables;
+};
+
+// `inherited`, with the runtime selected.
+Environment with_runtime(Environment inherited, const Runtime& runtime);
+
+// Where a ROCm install keeps its libraries, on Linux and on Windows. Refuses any other folder.
+std::vector<fs::path> rocm_library_folders(const fs::path& rocm);
+
+// The variables that are known to change what a GPU stack computes.
+Environment result_changing_variables(const Environment& environment);
+
+// Whether a Vulkan device's name is that of a driver that runs on the CPU.
+bool is_software_device(std::string_view description);
+
+}  // namespace gfxcheck
