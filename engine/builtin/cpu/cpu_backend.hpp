@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "engine/builtin/backend.hpp"
+#include "engine/builtin/cpu/attention.hpp"
+#include "engine/builtin/cpu/experts.hpp"
+
+namespace gfxcheck {
+
+// By default, float32 throughout, from the exactly decoded weights.
+struct Arithmetic {
+  // If set, apply every rounding that a sound engine with this kind of cache may.
+  std::optional<KvType> rounded_for;
+  // Take the runner-up expert wherever the router's lead is smaller. See cpu::Routing.
+  float overturned_lead = 0;
+};
+
+// The reference. Copying it copies its caches.
+class CpuBackend : public Backend {
+public:
+  explicit CpuBackend(const Graph& graph, const Arithmetic& arithmetic = {})
+      : graph_(&graph), arithmetic_(arithmetic) {}
+
+  void decode(const std::vector<Segment>& segments, const RowHandler& on_row) override;
+  void forget(const step::Forget& range) override;
+
+  // Over everything decoded so far. Infinite for a dense model.
+  float narrowest_router_lead() const { return narrowest_router_lead_; }
+
+private:
+  void execute(const op::Embed& embed);
+  void execute(const op::RmsNorm& norm);
+  void execute(const op::MatMul& matmul);
+  void execute(const op::Rope& rope);
+  void execute(const op::Attention& attention);
+  void execute(const op::Glu& glu);
+  void execute(const op::Route& route);
+  void execute(const op::ExpertMatMul& matmul);
+  void execute(const op::Mix& mix);
+  void execute(const op::Add& add);
+  void execute(const op::KeepOutputs& keep);
+  void execute(const op::SoftCap& soft_cap);
+
+  cpu::Matrix& at(Slot slot) { return slots_.at(static_cast<size_t>(slot)); }
+  std::optional<cpu::Noise> next_noise();
+
+  const Graph* graph_;
+  Arithmetic arithmetic_;
+  cpu::Noise noise_{0};
+  std::map<int, cpu::SequenceCache> caches_;
+  float narrowest_router_lead_ = std::numeric_limits<float>::infinity();
+
+  // The tokens being computed, and their intermediate values.
+  Segment piece_;
+  std::array<cpu::Matrix, slot_count> slots_;
+  cpu::Routing routing_;
+};
+
+}  // namespace gfxcheck

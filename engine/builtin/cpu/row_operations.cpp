@@ -1,0 +1,110 @@
+#include "engine/builtin/cpu/row_operations.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/builtin/cpu/rounding.hpp"
+#include "engine/exponential.hpp"
+#include "support/parallel.hpp"
+
+namespace gfxcheck::cpu {
+namespace {
+
+inline float sigmoid(float x) {
+  return 1 / (1 + exponential(-x));
+}
+
+}  // namespace
+
+void for_each_row(size_t rows, const std::function<void(size_t)>& work) {
+  constexpr size_t rows_per_task = 16;
+  parallel_for((rows + rows_per_task - 1) / rows_per_task, [&](size_t task) {
+    for (size_t row = task * rows_per_task; row < std::min(rows, (task + 1) * rows_per_task); ++row) {
+      work(row);
+    }
+  });
+}
+
+void add_scaled(std::span<const float> input, float scale, std::span<float> sum) {
+  for (size_t i = 0; i < sum.size(); ++i) {
+    sum[i] += scale * input[i];
+  }
+}
+
+void rms_norm(std::span<const float> input, std::span<const float> weight, float epsilon,
+              std::span<float> output) {
+  for (size_t first = 0; first < input.size(); first += weight.size()) {
+    double squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (size_t i = 0; i < weight.size(); ++i) {
+      squares += static_cast<double>(input[first + i]) * input[first + i];
+    }
+    const auto scale =
+        static_cast<float>(1 / std::sqrt(squares / static_cast<double>(weight.size()) + epsilon));
+    for (size_t i = 0; i < weight.size(); ++i) {
+      output[first + i] = input[first + i] * scale * weight[i];
+    }
+  }
+}
+
+GFXCHECK_VECTORISED void apply_glu(Activation activation, std::span<float> gate, std::span<const float> up) {
+  switch (activation) {
+    case Activation::swiglu:
+      for (size_t i = 0; i < gate.size(); ++i) {
+        gate[i] *= sigmoid(gate[i]) * up[i];
+      }
+      break;
+    case Activation::geglu:  // The tanh form of GELU, since (1 + tanh(x)) / 2 = sigmoid(2x).
+      for (size_t i = 0; i < gate.size(); ++i) {
+        gate[i] *= sigmoid(1.59576912F * gate[i] * (1 + 0.044715F * gate[i] * gate[i])) * up[i];
+      }
+      break;
+    case Activation::clamped_swiglu:
+      for (size_t i = 0; i < gate.size(); ++i) {
+        const float limited = std::min(gate[i], 7.0F);
+        gate[i] = limited * sigmoid(1.702F * limited) * (std::min(std::max(up[i], -7.0F), 7.0F) + 1);
+      }
+      break;
+  }
+}
+
+void rotate(const op::Rope& rope, int position, Random* angle_noise, std::span<float> heads) {
+  const size_t pairs = rope.frequencies.size();
+  const bool adjacent = rope.pairing == RopePairing::adjacent;
+  for (size_t pair = 0; pair < pairs; ++pair) {
+    const double error = angle_noise != nullptr ? angle_error * angle_noise->bell() : 0;
+    const double angle = position * rope.frequencies[pair] * (1 + error);
+    const float cosine = rope.magnitude * static_cast<float>(std::cos(angle));
+    const float sine = rope.magnitude * static_cast<float>(std::sin(angle));
+    for (size_t head = 0; head < heads.size(); head += rope.head_size) {
+      float& first = heads[head + (adjacent ? 2 * pair : pair)];
+      float& second = heads[head + (adjacent ? 2 * pair + 1 : pair + pairs)];
+      const float rotated_first = first * cosine - second * sine;
+      second = first * sine + second * cosine;
+      first = rotated_first;
+    }
+  }
+}
+
+// NOLINTBEGIN(modernize-loop-convert): OpenMP wants an index.
+GFXCHECK_VECTORISED void softmax(std::span<float> scores, float sink) {
+  float highest = sink;
+#pragma omp simd reduction(max : highest)
+  for (size_t i = 0; i < scores.size(); ++i) {
+    highest = scores[i] > highest ? scores[i] : highest;
+  }
+  float total = exponential(sink - highest);
+#pragma omp simd reduction(+ : total)
+  for (size_t i = 0; i < scores.size(); ++i) {
+    scores[i] = exponential(scores[i] - highest);
+    total += scores[i];
+  }
+  const float scale = 1 / total;
+  for (float& score : scores) {
+    // Shares this small change nothing, and their products would be slow subnormals.
+    score = score < 0x1p-60F ? 0 : score * scale;
+  }
+}
+// NOLINTEND(modernize-loop-convert)
+
+}  // namespace gfxcheck::cpu

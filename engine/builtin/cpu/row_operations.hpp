@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "engine/builtin/graph.hpp"
+#include "support/random.hpp"
+
+// The operations that work on one token's row at a time.
+namespace gfxcheck::cpu {
+
+// In parallel, a few rows to a task.
+void for_each_row(size_t rows, const std::function<void(size_t)>& work);
+
+void add_scaled(std::span<const float> input, float scale, std::span<float> sum);
+void rms_norm(std::span<const float> input, std::span<const float> weight, float epsilon,
+              std::span<float> output);
+void apply_glu(Activation activation, std::span<float> gate, std::span<const float> up);
+
+// With `angle_noise`, the angles are only as good as a GPU's.
+void rotate(const op::Rope& rope, int position, Random* angle_noise, std::span<float> heads);
+
+// `sink` is one more score that takes its share but has no output. It may be minus infinity.
+void softmax(std::span<float> scores, float sink);
+
+}  // namespace gfxcheck::cpu

@@ -1,0 +1,95 @@
+#include "engine/llama/build.hpp"
+
+#include <optional>
+
+#include <re2/re2.h>
+
+#include "host/packages.hpp"
+#include "support/sha256.hpp"
+
+namespace gfxcheck::llama {
+namespace {
+
+constexpr std::string_view server_name = "llama-server";
+
+// Installs keep the server in bin/, build trees in build/bin/, and archives wrap either in a folder.
+std::optional<fs::path> find_server(const fs::path& folder, int wrappers) {
+  for (const char* place : {".", "bin", "build/bin"}) {
+    if (fs::is_regular_file(folder / place / server_name)) {
+      return fs::canonical(folder / place / server_name);
+    }
+  }
+  std::vector<fs::path> inner = list_folder(folder);
+  std::erase_if(inner, [](const fs::path& entry) { return !fs::is_directory(entry); });
+  return wrappers > 0 && inner.size() == 1 ? find_server(inner.front(), wrappers - 1) : std::nullopt;
+}
+
+std::vector<fs::path> own_libraries(const fs::path& folder) {
+  std::vector<fs::path> libraries = list_folder(folder);
+  std::erase_if(libraries, [](const fs::path& file) {
+    static const RE2 own(R"(lib(llama|ggml|mtmd).*\.so(\.\d+)*)");
+    return !RE2::FullMatch(file.filename().string(), own) || !fs::is_regular_file(file);
+  });
+  return libraries;
+}
+
+// The package manager's record is the best name on offer, and a release's file name the next.
+std::string label_of(const std::string& source, const Build& build) {
+  std::string number;
+  for (const fs::path& record : list_folder(build.server.parent_path().parent_path() / "conda-meta")) {
+    static const RE2 conda_record(R"(llama\.cpp-(\d+)-.*\.json)");
+    if (RE2::FullMatch(record.filename().string(), conda_record, &number)) {
+      return "llama.cpp b" + number;
+    }
+  }
+  static const RE2 last_tag(R"((?:.*[^[:alnum:]])?b(\d{4,5})(?:[^[:alnum:]].*)?)");
+  if (RE2::FullMatch(build.server.string(), last_tag, &number) || RE2::FullMatch(source, last_tag, &number)) {
+    return "llama.cpp b" + number;
+  }
+  return "llama.cpp " + build.sha256.substr(0, 8);
+}
+
+}  // namespace
+
+fs::path Build::root() const {
+  const fs::path programs = server.parent_path();
+  return programs.filename() == "bin" ? programs.parent_path() : programs;
+}
+
+Build find_build(const std::string& source, const Cache& cache) {
+  const fs::path given(source);
+  const bool names_server = given.filename() == server_name && fs::is_regular_file(given);
+  const auto server = names_server ? fs::canonical(given) : find_server(package_folder(source, cache), 2);
+  if (!server) {
+    throw bad_input(
+        "there is no llama.cpp in {}: it has no {}. Give the folder or archive that holds that program.",
+        source, server_name);
+  }
+  if ((fs::status(*server).permissions() & fs::perms::owner_exec) == fs::perms::none) {
+    throw bad_input("{} may not be run. Run chmod +x on it.", server->string());
+  }
+
+  Build build{.server = *server};
+  Sha256 identity;
+  identity.update(bytes_of(cache.sha256_of(*server)));
+  const fs::path programs = server->parent_path();
+  for (const fs::path& folder :
+       {programs, programs.parent_path() / "lib", programs.parent_path() / "lib64"}) {
+    const std::vector<fs::path> libraries = own_libraries(folder);
+    if (!libraries.empty()) {
+      build.library_folders.push_back(folder);
+    }
+    for (const fs::path& library : libraries) {
+      // Links repeat a library under its other names.
+      if (!fs::is_symlink(library)) {
+        identity.update(bytes_of(cache.sha256_of(library)));
+        build.libraries.push_back(library);
+      }
+    }
+  }
+  build.sha256 = identity.finish();
+  build.label = label_of(source, build);
+  return build;
+}
+
+}  // namespace gfxcheck::llama

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "engine/llama/build.hpp"
+#include "engine/llama/user_flags.hpp"
+#include "support/watched_process.hpp"
+
+namespace gfxcheck::llama {
+
+// A build's llama-server while it runs, and its log.
+class ServerProcess {
+public:
+  ServerProcess(Command command, Patience patience);
+
+  WatchedProcess& watched() { return process_; }
+  std::string log() const;
+  // What became of it, once it no longer answers.
+  Failure failure() const;
+
+private:
+  TemporaryFolder folder_;
+  WatchedProcess process_;
+};
+
+// Turns a launch into a command line that this build understands.
+class Launcher {
+public:
+  Launcher(Build build, Environment environment, UserFlags flags, double patience_seconds);
+
+  const Build& build() const { return build_; }
+  const Environment& environment() const { return environment_; }
+  const UserFlags& flags() const { return flags_; }
+  void set_variable(const std::string& name, const std::string& value) { environment_[name] = value; }
+
+  // Reads the build's --help, to learn its flags. It returns why the build can't even do that.
+  std::optional<Failure> learn_flags();
+  bool knows(std::string_view flag) const;
+
+  // The server with the user's flags and then `arguments`.
+  Command command(const std::vector<std::string>& arguments) const;
+  // Port 0 is any free one. The server listens on loopback only.
+  Command command(const Launch& launch, int port) const;
+
+  Patience patience() const { return {.idle_seconds = patience_seconds_}; }
+  Patience patience(const Launch& launch, bool computes_on_cpu) const;
+
+  // The positions that we give each sequence.
+  static int context_per_sequence(const Launch& launch);
+
+private:
+  std::vector<std::string> setting_arguments(const Launch& launch) const;
+  std::vector<std::string> placement_arguments(const Launch& launch) const;
+
+  Build build_;
+  Environment environment_;
+  UserFlags flags_;
+  double patience_seconds_;
+  std::string help_;
+};
+
+// The same, with every GPU hidden from the Vulkan, HIP, CUDA and SYCL runtimes.
+Environment without_gpus(Environment environment);
+
+}  // namespace gfxcheck::llama

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "engine/llama/build.hpp"
+#include "support/system.hpp"
+
+namespace gfxcheck::llama {
+
+struct EngineOptions {
+  Environment environment;
+  std::vector<std::string> flags;
+  // Ask the build to show a software Vulkan driver, if it has no GPU.
+  bool allow_software = false;
+  double patience_seconds = 60;
+};
+
+// Drives the build through the tap, or through its own HTTP interface if it is static.
+std::unique_ptr<Engine> make_engine(const Build& build, const EngineOptions& options);
+
+// The same build, with every GPU hidden from it and none of the user's flags.
+std::unique_ptr<Engine> make_cpu_engine(const Build& build, const EngineOptions& options);
+
+}  // namespace gfxcheck::llama

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/llama/launcher.hpp"
+
+namespace gfxcheck::llama {
+
+// Runs scenarios through the build's own server on loopback, for a build that can't be tapped.
+// `launcher` must outlive the session.
+std::unique_ptr<Session> open_static_session(const Launcher& launcher, const Launch& launch,
+                                             Patience patience);
+
+}  // namespace gfxcheck::llama

@@ -1,0 +1,103 @@
+// Which devices a build has, and which of them did the work.
+
+#include "devices.hpp"
+
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+
+#include <link.h>
+#include <unistd.h>
+
+#include "channel.hpp"
+#include "protocol.hpp"
+
+namespace gfxcheck::tap {
+namespace {
+
+struct Count {
+  void* device;
+  // ggml's names are constants, so equal names are equal pointers.
+  const char* operation;
+  uint64_t count;
+};
+
+std::array<Count, 2048> tally;
+size_t tally_size = 0;
+
+const char* name_of(void* device) {
+  return require<const char*(void*)>("ggml_backend_dev_name")(device);
+}
+
+void count(void* device, const char* operation) {
+  size_t at = 0;
+  while (at < tally_size && (tally[at].device != device || tally[at].operation != operation)) {
+    ++at;
+  }
+  if (at < tally_size) {
+    ++tally[at].count;
+  } else if (at < tally.size()) {
+    tally[tally_size++] = {device, operation, 1};
+  }
+}
+
+void count_nodes(void* scheduler, void* graph) {
+  auto& node_at = require<void*(void*, int)>("ggml_graph_node");
+  auto& backend_of = require<void*(void*, void*)>("ggml_backend_sched_get_tensor_backend");
+  auto& device_of = require<void*(void*)>("ggml_backend_get_device");
+  auto& operation_of = require<const char*(void*)>("ggml_op_desc");
+  auto& element_count = require<int64_t(void*)>("ggml_nelements");
+  const int nodes = require<int(void*)>("ggml_graph_n_nodes")(graph);
+  for (int index = 0; index < nodes; ++index) {
+    void* node = node_at(graph, index);
+    if (void* backend = backend_of(scheduler, node); backend != nullptr && element_count(node) != 0) {
+      count(device_of(backend), operation_of(node));
+    }
+  }
+}
+
+void send_survey() {
+  const size_t devices = require<size_t()>("ggml_backend_dev_count")();
+  for (size_t index = 0; index < devices; ++index) {
+    void* device = require<void*(size_t)>("ggml_backend_dev_get")(index);
+    size_t free = 0;
+    size_t total = 0;
+    require<void(void*, size_t*, size_t*)>("ggml_backend_dev_memory")(device, &free, &total);
+    add_line("device\t%s\t%d\t%zu\t%s", name_of(device), require<int(void*)>("ggml_backend_dev_type")(device),
+             total, require<const char*(void*)>("ggml_backend_dev_description")(device));
+  }
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, size_t, void*) {
+        add_line("library\t%s", library->dlpi_name);
+        return 0;
+      },
+      nullptr);
+  send_lines();
+}
+
+}  // namespace
+
+void send_tally() {
+  for (size_t at = 0; at < tally_size; ++at) {
+    add_line("work\t%s\t%s\t%lu", name_of(tally[at].device), tally[at].operation, tally[at].count);
+  }
+  tally_size = 0;
+  send_lines();
+}
+
+extern "C" [[gnu::visibility("default")]] void llama_backend_init() {
+  require<void()>("llama_backend_init")();
+  if (connected() && std::getenv(survey_variable) != nullptr) {
+    send_survey();
+    _exit(0);
+  }
+}
+
+extern "C" [[gnu::visibility("default")]] int ggml_backend_sched_graph_compute_async(void* scheduler,
+                                                                                     void* graph) {
+  const int status = require<int(void*, void*)>("ggml_backend_sched_graph_compute_async")(scheduler, graph);
+  count_nodes(scheduler, graph);
+  return status;
+}
+
+}  // namespace gfxcheck::tap

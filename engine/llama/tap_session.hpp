@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/llama/launcher.hpp"
+
+namespace gfxcheck::llama {
+
+// Runs scenarios through the tap. `launcher` and `survey` must outlive the session.
+std::unique_ptr<Session> open_tap_session(const Launcher& launcher, const Survey& survey,
+                                          const Launch& launch, Patience patience);
+
+}  // namespace gfxcheck::llama

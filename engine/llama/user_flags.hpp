@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/scenario.hpp"
+
+namespace gfxcheck::llama {
+
+// The user's own llama.cpp flags. They go to every run, after ours, so they win. We read back
+// those that change what a scenario means, or how much rounding is legitimate.
+class UserFlags {
+public:
+  // Refuses the flags that would make the golden describe another model or device.
+  explicit UserFlags(const std::vector<std::string>& flags = {});
+
+  const std::vector<std::string>& words() const { return words_; }
+
+  // Nothing if the settings ask for something that the flags forbid.
+  std::optional<Settings> applied_to(Settings settings) const;
+
+  // Whether they choose the context or batch size, so that a scenario may not fit.
+  bool set_limits() const { return set_limits_; }
+  bool set_cache_type() const { return kv_.has_value(); }
+
+private:
+  void read(std::string_view name, const std::string& value);
+
+  std::vector<std::string> words_;
+  std::optional<bool> flash_attention_;
+  std::optional<bool> unified_cache_;
+  std::optional<KvType> kv_;
+  std::optional<int> micro_batch_;
+  std::optional<int> sequences_;
+  std::optional<Placement> split_;
+  bool quantises_values_ = false;
+  bool keeps_work_on_cpu_ = false;
+  bool set_limits_ = false;
+};
+
+}  // namespace gfxcheck::llama

@@ -1,0 +1,45 @@
+#include "engine/scenario.hpp"
+
+#include <algorithm>
+
+namespace gfxcheck {
+
+std::string_view name_of(KvType type) {
+  constexpr std::array<std::string_view, kv_types.size()> names{"f16", "q8_0", "q4_0"};
+  return names.at(static_cast<size_t>(type));
+}
+
+std::string_view name_of(Placement placement) {
+  constexpr std::array<std::string_view, placements.size()> names{"one-device", "partial-offload",
+                                                                  "layer-split", "row-split"};
+  return names.at(static_cast<size_t>(placement));
+}
+
+int Scenario::length() const {
+  int longest = 0;
+  for (const Step& step : steps) {
+    if (const auto* decode = std::get_if<step::Decode>(&step)) {
+      for (const Segment& segment : decode->segments) {
+        longest = std::max(longest, segment.end());
+      }
+    } else if (const auto* generate = std::get_if<step::Generate>(&step)) {
+      for (const Tokens& prompt : generate->prompts) {
+        longest = std::max(longest, static_cast<int>(prompt.size()) + generate->count);
+      }
+    }
+  }
+  return longest;
+}
+
+Scenario with_last_rows_only(Scenario scenario) {
+  for (Step& step : scenario.steps) {
+    if (auto* decode = std::get_if<step::Decode>(&step)) {
+      for (Segment& segment : decode->segments) {
+        segment.outputs = std::min(segment.outputs, 1);
+      }
+    }
+  }
+  return scenario;
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,97 @@
+#include "engine/server/model_identity.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include <nlohmann/json.hpp>
+
+#include "support/sha256.hpp"
+#include "support/text.hpp"
+
+namespace gfxcheck::server {
+namespace {
+
+using nlohmann::json;
+
+Error different_model(const Connection& connection, const std::string& held) {
+  return bad_input("the server at {} holds a different model: {}. Give --model the file that it serves.",
+                   connection.base_url, held.empty() ? "none at all" : held);
+}
+
+std::string text_at(const json& document, const std::string& pointer) {
+  const json& value = field(document, pointer);
+  return value.is_string() ? value.get<std::string>() : "";
+}
+
+// "koboldcpp/Qwen3-0.6B-Q8_0.gguf" and "qwen3_0.6b-q8_0" come out the same.
+std::string plain_name(const std::string& name) {
+  std::string plain = replace_all(lower_case(name.substr(name.find_last_of("/\\") + 1)), "gguf", "");
+  std::erase_if(plain, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return plain;
+}
+
+}  // namespace
+
+void require_llama_server_model(const Connection& connection, const json& properties, const Gguf& model,
+                                const std::string& sha256) {
+  const json models = connection.get("/v1/models");
+  const json& facts = field(models, "/data/0/meta");
+  const std::string path = text_at(properties, "/model_path");
+  uint64_t weight_bytes = 0;
+  for (const auto& entry : model.tensors()) {
+    weight_bytes += entry.second.data.size();
+  }
+  const bool sizes_known =
+      std::ranges::all_of(model.tensors(), [](const auto& entry) { return entry.second.format != nullptr; });
+  if (field(facts, "/n_params") != model.parameter_count() ||
+      (sizes_known && field(facts, "/size") != weight_bytes)) {
+    throw different_model(connection, path);
+  }
+  // A fine-tune has the same sizes. If the server's file is here, its contents decide.
+  std::error_code not_here;
+  if (fs::path(path).is_absolute() && fs::is_regular_file(path, not_here) && std::ifstream(path).good() &&
+      !fs::equivalent(path, model.paths().front()) && model.paths().size() == 1 &&
+      sha256_of_file(path) != sha256) {
+    throw different_model(connection, path);
+  }
+}
+
+std::optional<std::string> find_in_ollama(const Connection& connection, const std::string& sha256) {
+  const json tags = connection.get("/api/tags");
+  std::vector<std::string> names;
+  bool tells_digests = false;
+  for (const json& entry : field(tags, "/models")) {
+    const std::string& name = names.emplace_back(text_at(entry, "/name"));
+    const std::string recipe = text_at(connection.post("/api/show", {{"model", name}}), "/modelfile");
+    if (contains(recipe, "sha256-" + sha256)) {
+      return name;
+    }
+    tells_digests |= contains(recipe, "sha256-");
+  }
+  // Servers that only imitate Ollama tell no digests.
+  if (tells_digests) {
+    throw different_model(connection, join(names, ", "));
+  }
+  return std::nullopt;
+}
+
+std::string find_by_name(const Connection& connection, const Gguf& model) {
+  const json models = connection.get("/v1/models");
+  const std::string file = plain_name(model.paths().front().filename().string());
+  std::vector<std::string> names;
+  std::string best;
+  for (const json& entry : field(models, "/data")) {
+    const std::string& name = names.emplace_back(text_at(entry, "/id"));
+    // Names often leave out the quantisation that ends a file's name.
+    if (!plain_name(name).empty() && file.starts_with(plain_name(name)) &&
+        plain_name(name).size() > plain_name(best).size()) {
+      best = name;
+    }
+  }
+  if (best.empty()) {
+    throw different_model(connection, join(names, ", "));
+  }
+  return best;
+}
+
+}  // namespace gfxcheck::server

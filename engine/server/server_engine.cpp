@@ -1,0 +1,165 @@
+#include "engine/server/server_engine.hpp"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "engine/server/model_identity.hpp"
+#include "engine/server/text_requests.hpp"
+#include "engine/server/token_requests.hpp"
+#include "support/http.hpp"
+#include "support/stopwatch.hpp"
+
+namespace gfxcheck::server {
+namespace {
+
+using nlohmann::json;
+
+// A server may load the model, or compile shaders, before it answers, and we can't watch it work.
+constexpr double patience_factor = 10;
+
+std::string base_of(std::string url) {
+  if (!is_url(url)) {
+    throw bad_input("{} is not a URL. Give the server's address, such as http://127.0.0.1:8080.", url);
+  }
+  for (const std::string_view ending : {"/", "/v1"}) {
+    if (url.ends_with(ending)) {
+      url.resize(url.size() - ending.size());
+    }
+  }
+  return url;
+}
+
+class ServerSession : public Session {
+public:
+  ServerSession(const Connection& connection, const std::optional<TextServer>& text, const Gguf& model)
+      : connection_(connection), text_(text), model_(model) {}
+
+  Outcome run(const Scenario& scenario, Capture& capture) override {
+    if (!text_) {
+      return {run_with_tokens(connection_, model_, scenario, capture)};
+    }
+    Outcome outcome{run_with_text(connection_, *text_, model_, scenario, capture)};
+    if (!outcome.failure && text_->dialect == Dialect::ollama) {
+      outcome.work = ollama_work();
+    }
+    return outcome;
+  }
+
+private:
+  // Ollama tells how much of each loaded model is in video memory.
+  std::optional<Work> ollama_work() const {
+    const json loaded = connection_.get("/api/ps");
+    for (const json& entry : field(loaded, "/models")) {
+      if (field(entry, "/name") == text_->model_name && field(entry, "/size_vram").is_number()) {
+        return Work{{{std::string(entry["size_vram"] > 0 ? server_device : cpu_device), 1}}};
+      }
+    }
+    return std::nullopt;
+  }
+
+  const Connection& connection_;
+  const std::optional<TextServer>& text_;
+  const Gguf& model_;
+};
+
+class ServerEngine : public Engine {
+public:
+  ServerEngine(const ServerOptions& options, const Gguf& model, const std::string& model_sha256)
+      : connection_{base_of(options.url), options.api_key,
+                    [limit = options.patience_seconds * patience_factor](double waited) {
+                      return waited < limit;
+                    }},
+        flags_(options.flags) {
+    require_reachable(options.patience_seconds);
+    survey_.devices = {{std::string(server_device), "the server's own device"}};
+    const json properties = connection_.get("/props");
+    const json version = connection_.get("/api/version");
+    // Other servers imitate /props, but don't tell their build.
+    if (const json& build = field(properties, "/build_info");
+        build.is_string() && properties.contains("total_slots")) {
+      survey_.label = "llama-server " + build.get<std::string>();
+      require_llama_server_model(connection_, properties, model, model_sha256);
+      const json& context = field(properties, "/default_generation_settings/n_ctx");
+      context_ = context.is_number_integer() ? context.get<int>() : 0;
+      survey_.blind_spots = {"A server gives the log-probabilities of a batch's last token only."};
+    } else if (const auto name = find_in_ollama(connection_, model_sha256)) {
+      survey_.label = "Ollama " + (version.contains("version") ? field(version, "/version").dump() : "");
+      std::erase(survey_.label, '"');
+      text_ = {Dialect::ollama, *name};
+    } else {
+      survey_.label = "an OpenAI-compatible server";
+      text_ = {Dialect::openai, find_by_name(connection_, model)};
+    }
+    if (text_) {
+      survey_.blind_spots = {
+          "This server takes only text, so only what it generates was judged. A fault that leaves the text "
+          "fluent may not show."};
+    }
+    survey_.blind_spots.emplace_back(
+        "Only the model and settings that the server was started with were checked, and no canary.");
+  }
+
+  const Survey& survey() const override { return survey_; }
+
+  std::variant<Settings, std::string> adapt(const Scenario& scenario) const override {
+    const Settings& wanted = scenario.settings;
+    if (wanted != Settings{.micro_batch = wanted.micro_batch, .sequences = wanted.sequences}) {
+      return "A running server's settings can't be changed.";
+    }
+    if (text_ && !std::ranges::all_of(scenario.steps, [](const Step& step) {
+          return std::holds_alternative<step::Generate>(step);
+        })) {
+      return "This server takes no token prompts.";
+    }
+    if (context_ > 0 && scenario.length() >= context_) {
+      return fmt::format("The server's context holds only {} tokens.", context_);
+    }
+    // We can't see its cache type, so an 8-bit one is allowed for unless the flags say more.
+    return Settings{.sequences = wanted.sequences,
+                    .kv = flags_.set_cache_type() ? flags_.applied_to({})->kv : KvType::q8_0,
+                    .cpu_may_help = true};
+  }
+
+  std::unique_ptr<Session> open(const Launch& launch) const override {
+    return std::make_unique<ServerSession>(connection_, text_, *launch.model);
+  }
+
+private:
+  void require_reachable(double patience_seconds) const {
+    const Stopwatch waiting;
+    const HttpReply reply =
+        send_all({{connection_.base_url + "/v1/models", std::nullopt, connection_.api_key}}, [&] {
+          return waiting.seconds() < patience_seconds;
+        }).front();
+    if (reply.status == 0) {
+      throw bad_input("cannot reach the server at {}: {}. Start it, or check the address.",
+                      connection_.base_url, reply.body);
+    }
+    if (reply.status == 401 || reply.status == 403) {
+      throw bad_input("the server at {} wants a key. Put it in GFXCHECK_API_KEY.", connection_.base_url);
+    }
+    if (!reply.ok()) {
+      throw bad_input(
+          "{}/v1/models answered with HTTP status {}. Give an OpenAI-compatible server that has finished "
+          "loading.",
+          connection_.base_url, reply.status);
+    }
+  }
+
+  Connection connection_;
+  llama::UserFlags flags_;
+  // Nothing for a llama-server, which takes tokens.
+  std::optional<TextServer> text_;
+  int context_ = 0;
+  Survey survey_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> connect(const ServerOptions& options, const Gguf& model,
+                                const std::string& model_sha256) {
+  return std::make_unique<ServerEngine>(options, model, model_sha256);
+}
+
+}  // namespace gfxcheck::server

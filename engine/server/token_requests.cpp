@@ -1,0 +1,130 @@
+#include "engine/server/token_requests.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <nlohmann/json.hpp>
+
+namespace gfxcheck::server {
+namespace {
+
+using nlohmann::json;
+using Result = std::optional<Failure>;
+
+constexpr int top_count = 64;
+// The server works in float32 probabilities, so it can't tell values below this apart.
+constexpr float underflow = -80;
+
+// The server reports nothing for a sampled token that is half a character, so we make it sample
+// a whole one. The probabilities that it reports come from before that bias.
+Token harmless_token(const Gguf& model) {
+  const std::vector<std::string_view> pieces = model.metadata().texts("tokenizer.ggml.tokens");
+  return static_cast<Token>((std::ranges::find(pieces, "a") - pieces.begin()) %
+                            std::max<ptrdiff_t>(1, std::ssize(pieces)));
+}
+
+class TokenRequests {
+public:
+  TokenRequests(const Connection& connection, const Gguf& model, Capture& capture)
+      : connection_(connection),
+        capture_(capture),
+        vocabulary_(model.vocabulary_size()),
+        harmless_(harmless_token(model)) {}
+
+  Result run(const Scenario& scenario) {
+    Result failure;
+    for (step_ = 0; !failure && step_ < scenario.steps.size(); ++step_) {
+      failure = std::visit([this](const auto& step) { return this->execute(step); }, scenario.steps[step_]);
+    }
+    return failure;
+  }
+
+private:
+  static json request(const Tokens& prompt, int count, int probabilities) {
+    return {{"prompt", prompt},      {"n_predict", count},    {"n_probs", probabilities},
+            {"temperature", 0},      {"samplers", {"top_k"}}, {"top_k", 1},
+            {"return_tokens", true}, {"cache_prompt", false}, {"post_sampling_probs", false}};
+  }
+
+  Result execute(const step::Decode& step) {
+    std::vector<json> bodies;
+    for (const Segment& segment : step.segments) {
+      Tokens& history = histories_[segment.sequence];
+      history.resize(segment.position);
+      history.insert(history.end(), segment.tokens.begin(), segment.tokens.end());
+      const int wanted = vocabulary_ <= whole_row_limit ? vocabulary_ : top_count;
+      json& body = bodies.emplace_back(request(history, 1, segment.outputs > 0 ? wanted : 0));
+      body["cache_prompt"] = segment.position > 0;
+      body["logit_bias"] = json::array({json::array({harmless_, 1e4})});
+    }
+    return connection_.post_all("/completion", bodies, [&](size_t index, const json& answer) {
+      if (const Segment& segment = step.segments[index]; segment.outputs > 0) {
+        deliver({step_, segment.sequence, segment.end() - 1},
+                answer.at("completion_probabilities").at(0).at("top_logprobs"));
+      }
+    });
+  }
+
+  void deliver(const RowPlace& place, const json& entries) {
+    std::vector<Likely> top;
+    for (const json& entry : entries) {
+      const Likely likely{entry.at("id").get<Token>(), number_or_nan(entry.at("logprob"))};
+      if (likely.token >= 0 && likely.token < vocabulary_ && !(likely.log_probability < underflow)) {
+        top.push_back(likely);
+      }
+    }
+    if (std::ssize(top) != vocabulary_) {
+      return capture_.top_of_row(place, top);
+    }
+    std::vector<float> row(vocabulary_, std::numeric_limits<float>::quiet_NaN());
+    for (const Likely& likely : top) {
+      row[likely.token] = likely.log_probability;
+    }
+    capture_.row(place, row);
+  }
+
+  Result execute(const step::Generate& step) {
+    std::vector<json> bodies;
+    bodies.reserve(step.prompts.size());
+    for (const Tokens& prompt : step.prompts) {
+      bodies.push_back(request(prompt, step.count, 1));
+    }
+    return connection_.post_all("/completion", bodies, [&](size_t index, const json& answer) {
+      Generation generation{step.prompts[index], answer.at("tokens").get<Tokens>()};
+      const json& probabilities = field(answer, "/completion_probabilities");
+      for (size_t at = 0; probabilities.size() == generation.tokens.size() && at < probabilities.size();
+           ++at) {
+        generation.log_probabilities.push_back(number_or_nan(probabilities[at].at("logprob")));
+      }
+      capture_.generated(generation);
+    });
+  }
+
+  Result execute(const step::Forget& step) {
+    if (std::cmp_less(step.end, histories_[step.sequence].size())) {
+      return Failure{Failure::Kind::not_applicable, "cannot drop tokens from the middle of a sequence"};
+    }
+    return std::nullopt;
+  }
+
+  static Result execute(const step::Clear& /*step*/) { return std::nullopt; }
+
+  const Connection& connection_;
+  Capture& capture_;
+  int vocabulary_;
+  Token harmless_;
+  std::map<int, Tokens> histories_;
+  size_t step_ = 0;
+};
+
+}  // namespace
+
+std::optional<Failure> run_with_tokens(const Connection& connection, const Gguf& model,
+                                       const Scenario& scenario, Capture& capture) {
+  const Scenario as_run = with_last_rows_only(scenario);
+  capture.begin(as_run);
+  return TokenRequests(connection, model, capture).run(as_run);
+}
+
+}  // namespace gfxcheck::server
