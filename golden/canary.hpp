@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "host/cache.hpp"
+
+namespace gfxcheck {
+
+// A small model with random weights, shaped to reach the kernels that real models reach.
+struct Recipe {
+  std::string architecture = "llama";
+  std::string format = "F16";
+  // If it differs from `format`.
+  std::string expert_format;
+  int layers = 2;
+  int width = 256;
+  int heads = 4;
+  int kv_heads = 2;
+  int head_size = 64;
+  int inner_width = 512;
+  int vocabulary = 512;
+  int experts = 0;
+  int active_experts = 0;
+  int window = 0;
+  float rope_base = 10000;
+  // none, linear, llama3 or yarn.
+  std::string rope_scaling = "none";
+  // The standard deviation of attention scores, and the last layer's if that differs.
+  float sharpness = 2;
+  float last_sharpness = 0;
+  // The size of the residual stream's values.
+  float residual = 1;
+};
+
+inline constexpr uint64_t default_seed = 1;
+
+const std::map<std::string, Recipe>& canary_recipes();
+
+// The same recipe and seed give the same bytes on every machine.
+// `redrawn` names one tensor to draw from another seed, which shows whether that tensor matters.
+void write_canary(const Recipe& recipe, uint64_t seed, const fs::path& path, std::string_view redrawn = {});
+
+struct CanaryFile {
+  fs::path path;
+  std::string sha256;
+};
+
+// Writes it unless the cache holds it undamaged.
+CanaryFile cached_canary(const std::string& name, uint64_t seed, const Cache& cache);
+
+}  // namespace gfxcheck

@@ -1,0 +1,65 @@
+#include <nlohmann/json.hpp>
+
+#include "embedded/canaries_json.hpp"
+#include "golden/canary.hpp"
+#include "support/sha256.hpp"
+#include "support/text.hpp"
+
+namespace gfxcheck {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, architecture, format, expert_format, layers, width, heads,
+                                   kv_heads, head_size, inner_width, vocabulary, experts, active_experts,
+                                   window, rope_base, rope_scaling, sharpness, last_sharpness, residual)
+
+namespace {
+
+using nlohmann::json;
+
+// Raise it when write_canary changes what it writes, so that cached files are left behind.
+constexpr int writer_version = 1;
+
+json resolved(const json& recipes, const std::string& name) {
+  const json& own = recipes.at(name);
+  json recipe = own.contains("like") ? resolved(recipes, own["like"]) : json(Recipe{});
+  for (const auto& [key, value] : own.items()) {
+    if (key != "like") {
+      recipe.at(key) = value;
+    }
+  }
+  return recipe;
+}
+
+std::map<std::string, Recipe> read_recipes() {
+  const json document = json::parse(embedded::canaries_json, nullptr, true, /*ignore_comments=*/true);
+  std::map<std::string, Recipe> recipes;
+  for (const auto& entry : document.at("recipes").items()) {
+    recipes[entry.key()] = resolved(document["recipes"], entry.key());
+  }
+  for (const std::string format : document.at("formats")) {
+    recipes["dense-" + lower_case(format)].format = format;
+  }
+  return recipes;
+}
+
+}  // namespace
+
+const std::map<std::string, Recipe>& canary_recipes() {
+  static const std::map<std::string, Recipe> recipes = read_recipes();
+  return recipes;
+}
+
+CanaryFile cached_canary(const std::string& name, uint64_t seed, const Cache& cache) {
+  const Recipe& recipe = canary_recipes().at(name);
+  const std::string key = sha256(bytes_of(json::array({writer_version, recipe, seed}).dump())).substr(0, 16);
+  CanaryFile file{cache.canaries() / key / (name + ".gguf")};
+  const fs::path record = cache.canaries() / key / (name + ".sha256");
+  file.sha256 = read_tail(record, sha256_digits);
+  if (!fs::is_regular_file(file.path) || sha256_of_file(file.path) != file.sha256) {
+    write_canary(recipe, seed, file.path);
+    file.sha256 = sha256_of_file(file.path);
+    write_file(record, bytes_of(file.sha256));
+  }
+  return file;
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,60 @@
+#include "golden/tolerance.hpp"
+
+#include <algorithm>
+
+namespace gfxcheck {
+namespace {
+
+// One row's noise is one draw, so each row takes its limits from its neighbours too.
+constexpr size_t neighbours = 32;
+
+// The noise already holds every legitimate rounding at once. These cover the luck of the draw.
+constexpr float usual_factor = 2.5F;
+constexpr float row_factor = 4;
+// An overturned router choice moves a row by the same amount in any engine.
+constexpr float router_factor = 2;
+
+using Track = std::span<const RowNoise>;
+
+Track track_of(const Golden& golden, std::string_view name) {
+  const auto found = golden.header().tracks.find(name);
+  return found == golden.header().tracks.end() ? Track() : Track(found->second);
+}
+
+Track around(Track track, size_t row) {
+  const size_t size = std::min(track.size(), 2 * neighbours + 1);
+  return track.subspan(std::min(row - std::min(row, neighbours), track.size() - size), size);
+}
+
+RowNoise largest(Track track) {
+  RowNoise most;
+  for (const RowNoise& noise : track) {
+    most = {std::max(most.error, noise.error), std::max(most.worst, noise.worst)};
+  }
+  return most;
+}
+
+Limits row_limits(Track rounding, Track router) {
+  const RowNoise rounded = largest(rounding);
+  const RowNoise overturned = largest(router);
+  return {.error = row_factor * rounded.error + router_factor * overturned.error,
+          .worst = row_factor * rounded.worst + router_factor * overturned.worst};
+}
+
+}  // namespace
+
+Limits limits_at(const Golden& golden, KvType cache, size_t row) {
+  const Track nearby = around(track_of(golden, name_of(cache)), row);
+  Limits limits = row_limits(nearby, around(track_of(golden, router_track), row));
+  std::vector<RowNoise> sorted(nearby.begin(), nearby.end());
+  const auto middle = sorted.begin() + std::ssize(sorted) / 2;
+  std::ranges::nth_element(sorted, middle, {}, &RowNoise::error);
+  limits.usual_error = usual_factor * middle->error;
+  return limits;
+}
+
+float widest_logit_limit(const Golden& golden, KvType cache) {
+  return row_limits(track_of(golden, name_of(cache)), track_of(golden, router_track)).worst;
+}
+
+}  // namespace gfxcheck
