@@ -1,0 +1,28 @@
+#pragma once
+
+#include "validation/subject.hpp"
+
+namespace gfxcheck {
+
+// Cases that share one process.
+struct CaseGroup {
+  std::vector<std::string> devices;
+  // With the settings that the engine will really use.
+  std::vector<Script> scripts;
+  // If set, they are skipped, for this reason.
+  std::optional<std::string> objection;
+};
+
+struct ModelPlan {
+  std::vector<CaseGroup> groups;
+  // All that the golden has to judge. It ignores --only, so that one golden serves every such run.
+  std::vector<Script> golden_scripts;
+};
+
+bool is_selected(const std::vector<std::string>& only, const std::string& model, const std::string& scenario);
+
+// Each device in turn, and then the splits across all the GPUs.
+ModelPlan plan_cases(const Subject& subject, const std::vector<Script>& scripts, const Engine& engine,
+                     const std::vector<Device>& devices, const std::vector<std::string>& only);
+
+}  // namespace gfxcheck

@@ -1,0 +1,200 @@
+#include "validation/case_runner.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "engine/model/tokenizer.hpp"
+#include "validation/judges/failure_judge.hpp"
+#include "validation/judges/work_judge.hpp"
+#include "validation/logs/log_reader.hpp"
+
+namespace gfxcheck {
+namespace {
+
+// Hands each row to its phase's judge, and keeps count of what is still owed.
+class Evidence : public Capture {
+public:
+  Evidence(const Golden* golden, KvType cache) : golden_(golden), cache_(cache) {}
+
+  void begin(const Scenario& scenario) override {
+    *this = Evidence(golden_, cache_);
+    std::map<std::string, size_t> phases;
+    judge_of_step_.resize(scenario.steps.size());
+    for (size_t index = 0; index < scenario.steps.size(); ++index) {
+      if (const auto* generate = std::get_if<step::Generate>(&scenario.steps[index])) {
+        owed_ += std::ssize(generate->prompts);
+      }
+      const auto* decode = std::get_if<step::Decode>(&scenario.steps[index]);
+      if (decode == nullptr || decode->phase.empty()) {
+        continue;
+      }
+      for (const Segment& segment : decode->segments) {
+        owed_ += segment.outputs;
+      }
+      if (phases.emplace(decode->phase, judges.size()).second) {
+        judges.emplace_back(decode->phase, golden_, cache_);
+      }
+      judge_of_step_[index] = phases[decode->phase];
+    }
+  }
+
+  void row(const RowPlace& place, std::span<const float> logits) override { take(place).add(place, logits); }
+  void top_of_row(const RowPlace& place, std::span<const Likely> top) override {
+    take(place).add(place, top);
+  }
+
+  void generated(const Generation& generation) override {
+    // An engine that writes nothing has shown nothing.
+    owed_ -= generation.tokens.empty() ? 0 : 1;
+    generations.push_back(generation);
+  }
+
+  bool complete() const { return owed_ == 0 && (!judges.empty() || !generations.empty()); }
+
+  std::deque<LogitJudge> judges;
+  std::vector<Generation> generations;
+
+private:
+  LogitJudge& take(const RowPlace& place) {
+    --owed_;
+    return judges.at(judge_of_step_.at(place.step));
+  }
+
+  const Golden* golden_;
+  KvType cache_;
+  std::vector<size_t> judge_of_step_;
+  ptrdiff_t owed_ = 0;
+};
+
+std::string spell(const Tokenizer* tokenizer, const Tokens& tokens) {
+  if (tokenizer != nullptr) {
+    return tokenizer->decode(tokens);
+  }
+  std::string numbers;
+  for (const Token token : tokens) {
+    numbers += fmt::format("[{}]", token);
+  }
+  return numbers;
+}
+
+// Returns the reference's failure, if it has one.
+std::optional<Failure> judge_generation(const Generation& generation, const Launch& launch,
+                                        const Standard& standard, CaseResult& result) {
+  const int vocabulary = launch.model->vocabulary_size();
+  if (generation.prompt.empty() ||
+      std::ranges::any_of(generation.tokens, [&](Token token) { return token < 0 || token >= vocabulary; })) {
+    return Failure{Failure::Kind::harness, "can't read the engine's tokens, which are not this model's"};
+  }
+  Stream stream{generation.prompt};
+  for (const Token token : generation.tokens) {
+    stream.positions.push_back(static_cast<int>(stream.tokens.size()) - 1);
+    stream.tokens.push_back(token);
+  }
+  std::vector<Opinion> opinions;
+  if (auto failure = standard.reference->evaluate({stream}, [&](size_t row, std::span<const float> logits) {
+        opinions.push_back(
+            {logits[generation.tokens[row]] - log_normaliser(logits), most_likely(logits).log_probability});
+      })) {
+    return failure;
+  }
+  const std::unique_ptr<Tokenizer> tokenizer = Tokenizer::of(launch.model->metadata());
+  const float limit = widest_logit_limit(*standard.golden, launch.settings.kv);
+  TextResult text{.prompt = spell(tokenizer.get(), generation.prompt),
+                  .text = spell(tokenizer.get(), generation.tokens),
+                  .tokens = generation.tokens.size(),
+                  .disputed = count_disputed(opinions, limit)};
+  if (text.disputed > 0) {
+    constexpr size_t enough_to_read = 32;
+    const auto count = static_cast<int>(std::max(enough_to_read, text.tokens));
+    text.reference_text = spell(tokenizer.get(), standard.reference->generate(generation.prompt, count));
+  }
+  append(result.findings, judge_text(generation, opinions, limit, text));
+  result.texts.push_back(std::move(text));
+  return std::nullopt;
+}
+
+void conclude(const Outcome& outcome, const Launch& launch, const Evidence& evidence, CaseResult& result) {
+  if (outcome.work) {
+    append(result.findings, judge_work(*outcome.work, launch));
+  }
+  if (outcome.last_rows_only) {
+    result.findings.push_back(
+        warning(finding_class::last_token_only,
+                "This build caps its outputs, so only each batch's last token was compared."));
+  }
+  result.status = Status::pass;
+  if (has_fault(result.findings)) {
+    result.status = Status::fail;
+    append(result.findings, read_log(outcome.log));
+  } else if (!evidence.complete()) {
+    result.status = Status::error;
+    result.detail = "The engine finished without giving all that was asked for.";
+  } else if (std::ranges::any_of(evidence.judges, &LogitJudge::too_noisy)) {
+    skip(result, skip_reason::too_noisy,
+         "Legitimate rounding moves this model's logits as far as a fault would.");
+  } else if (!outcome.work) {
+    skip(result, skip_reason::unproven, "The results are right, but nothing shows that a GPU computed them.");
+  }
+  if (result.status == Status::fail || result.status == Status::error) {
+    result.log = outcome.log;
+  }
+}
+
+}  // namespace
+
+void run_case(Session& session, const Launch& launch, const Scenario& scenario, const Standard& standard,
+              CaseResult& result) {
+  Evidence evidence(standard.golden, launch.settings.kv);
+  const Outcome outcome = session.run(scenario, evidence);
+  for (const LogitJudge& judge : evidence.judges) {
+    if (const PhaseResult phase = judge.result(); phase.rows > 0) {
+      result.phases.push_back(phase);
+      append(result.findings, judge.findings());
+    }
+  }
+  std::optional<Failure> reference_failure;
+  for (const Generation& generation : evidence.generations) {
+    if (standard.golden != nullptr && !generation.tokens.empty() && !reference_failure) {
+      reference_failure = judge_generation(generation, launch, standard, result);
+    }
+  }
+  // Non-finite comes first, since it explains whatever else is wrong.
+  std::ranges::stable_partition(
+      result.findings, [](const Finding& finding) { return finding.kind == finding_class::non_finite; });
+  if (outcome.failure) {
+    judge_failure(*outcome.failure, result);
+  } else if (reference_failure && !has_fault(result.findings)) {
+    judge_reference_failure(*reference_failure, result);
+  } else {
+    conclude(outcome, launch, evidence, result);
+  }
+  result.runs = 1;
+  result.failed_runs = result.status == Status::fail ? 1 : 0;
+}
+
+void run_repeatedly(const Engine& engine, const Launch& launch, const Scenario& scenario,
+                    const Standard& standard, int runs, CaseResult& result) {
+  const CaseResult blank = result;
+  int done = 0;
+  int failed = 0;
+  for (bool worth_repeating = true; worth_repeating && done < runs; ++done) {
+    CaseResult run = blank;
+    run_case(*engine.open(launch), launch, scenario, standard, run);
+    // A hang is too slow to repeat.
+    worth_repeating =
+        (run.status == Status::pass || run.status == Status::fail || run.reason == skip_reason::unproven) &&
+        std::ranges::find(run.findings, finding_class::timeout, &Finding::kind) == run.findings.end();
+    if (failed == 0) {
+      result = run;
+    }
+    failed += run.failed_runs;
+  }
+  result.runs = done;
+  result.failed_runs = failed;
+  if (failed > 0 && failed < done) {
+    result.findings.push_back(
+        {finding_class::nondeterministic, fmt::format("wrong in {} of {} runs", failed, done)});
+  }
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "golden/canary.hpp"
+#include "validation/device_choice.hpp"
+#include "validation/golden_source.hpp"
+
+namespace gfxcheck {
+
+struct CheckPlan {
+  std::string suite = "quick";
+  std::vector<std::string> only;
+  uint64_t seed = default_seed;
+  DeviceRequest devices;
+  // False for a server, which holds one model.
+  bool with_canaries = true;
+  std::vector<Subject> user_models;
+  // If set, the engine may load no ROCm library from outside this folder.
+  std::optional<fs::path> self_contained_in;
+  // Takes report.json and logs/.
+  fs::path out;
+};
+
+// Runs a suite, and saves the report after each case. `report` holds what the caller knows about the run.
+Report run_check(const Engine& engine, const CheckPlan& plan, Report report, GoldenSource& goldens,
+                 const Cache& cache, Progress& progress);
+
+}  // namespace gfxcheck

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "validation/finding.hpp"
+
+namespace gfxcheck {
+
+struct DeviceRequest {
+  // Empty for the GPUs that the engine would pick itself.
+  std::vector<std::string> names;
+  bool allow_software = false;
+};
+
+// Refuses a name that no engine could offer.
+void require_well_formed(const DeviceRequest& request);
+
+// The devices to check, or the fault no-device.
+std::variant<std::vector<Device>, Finding> choose_devices(const std::vector<Device>& offered,
+                                                          const DeviceRequest& request);
+
+}  // namespace gfxcheck

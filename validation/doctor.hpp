@@ -1,0 +1,15 @@
+#pragma once
+
+#include "host/inventory.hpp"
+#include "validation/json_output.hpp"
+
+namespace gfxcheck {
+
+// What is known to stop GPUs from working. All are warnings: only running an engine shows a fault.
+Findings diagnose(const Inventory& inventory);
+
+// The "host" of a report.
+Json inventory_json(const Inventory& inventory);
+std::string doctor_json(const Inventory& inventory, const Findings& findings);
+
+}  // namespace gfxcheck

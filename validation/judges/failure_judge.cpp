@@ -1,0 +1,73 @@
+#include "validation/judges/failure_judge.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+#include "validation/logs/log_reader.hpp"
+
+namespace gfxcheck {
+namespace {
+
+bool skip_if_refused(const Findings& causes, CaseResult& result) {
+  for (const auto& [kind, reason] : {std::pair(finding_class::unsupported_model, skip_reason::unsupported),
+                                     {finding_class::unsupported_setting, skip_reason::not_applicable}}) {
+    if (const auto cause = std::ranges::find(causes, kind, &Finding::kind); cause != causes.end()) {
+      skip(result, reason, cause->message);
+      result.findings.push_back(
+          {cause->kind, cause->message, cause->remedy, cause->evidence, Severity::warning});
+      return true;
+    }
+  }
+  return false;
+}
+
+std::vector<std::string> last_lines(const std::string& log) {
+  std::vector<std::string> lines = split(log, "\r\n");
+  lines.erase(lines.begin(), lines.end() - std::min<ptrdiff_t>(2, std::ssize(lines)));
+  return lines;
+}
+
+}  // namespace
+
+void skip(CaseResult& result, std::string reason, std::string detail) {
+  result.status = Status::skip;
+  result.reason = std::move(reason);
+  result.detail = std::move(detail);
+}
+
+void judge_failure(const Failure& failure, CaseResult& result) {
+  const bool already_wrong = has_fault(result.findings);
+  const std::string sentence = fmt::format("The engine {}.", failure.detail);
+  const Findings causes = read_log(failure.log);
+  result.log = failure.log;
+  result.status = already_wrong ? Status::fail : Status::error;
+  if (failure.kind == Failure::Kind::harness || failure.kind == Failure::Kind::not_applicable) {
+    result.detail = sentence;
+    if (failure.kind == Failure::Kind::not_applicable && !already_wrong) {
+      skip(result, skip_reason::not_applicable, sentence);
+    }
+    return;
+  }
+  if (!already_wrong && skip_if_refused(causes, result)) {
+    return;
+  }
+  result.status = Status::fail;
+  append(result.findings, causes);
+  // A known cause says more than "it crashed" does.
+  const bool hung = failure.kind == Failure::Kind::timed_out;
+  if (hung || !has_fault(causes)) {
+    result.findings.push_back(
+        {hung ? finding_class::timeout : finding_class::crash, "the engine " + failure.detail,
+         hung ? "If the machine is only slow, raise --timeout." : "", last_lines(failure.log)});
+  }
+}
+
+void judge_reference_failure(const Failure& failure, CaseResult& result) {
+  result.log = failure.log;
+  if (!skip_if_refused(read_log(failure.log), result)) {
+    result.status = Status::error;
+    result.detail = fmt::format("There is no golden: the reference {}.", failure.detail);
+  }
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+
+#include "engine/engine.hpp"
+#include "golden/tolerance.hpp"
+#include "validation/finding.hpp"
+
+namespace gfxcheck {
+
+struct WrongRow {
+  int sequence = 0;
+  int position = 0;
+  // The logit that is furthest out, centred. Both are NaN in a row that is not finite.
+  Token token = 0;
+  float expected = 0;
+  float actual = 0;
+};
+
+struct PhaseResult {
+  std::string name;
+  size_t rows = 0;
+  size_t non_finite_rows = 0;
+  // Medians over the rows. Nothing if the engine gave no whole rows.
+  std::optional<float> error;
+  std::optional<float> error_limit;
+  // In the row that came closest to its limit, or went furthest beyond it.
+  float worst_logit = 0;
+  float worst_logit_limit = 0;
+  float kl_divergence = 0;
+  float top1_agreement = 0;
+  // The largest share of any limit that was used. Above 1 is wrong.
+  float limit_used = 0;
+  std::optional<WrongRow> first_wrong;
+};
+
+// A median to within 1.1%, in memory that doesn't grow.
+class RunningMedian {
+public:
+  void add(float value);
+  size_t count() const { return count_; }
+  float value() const;
+
+private:
+  static constexpr int bins_per_octave = 32;
+  static constexpr int octaves = 48;
+  std::array<uint32_t, size_t{bins_per_octave} * octaves> bins_{};
+  size_t count_ = 0;
+};
+
+// Compares one phase's rows with a golden, as they come.
+class LogitJudge {
+public:
+  // With no golden it looks only for NaN and infinity.
+  LogitJudge(std::string phase, const Golden* golden, KvType cache);
+
+  void add(const RowPlace& place, std::span<const float> logits);
+  void add(const RowPlace& place, std::span<const Likely> top);
+
+  PhaseResult result() const;
+  Findings findings() const;
+  // Legitimate rounding is so large here that even all-zero logits would be within the limit.
+  bool too_noisy() const;
+
+private:
+  size_t golden_row(const RowPlace& place) const;
+  bool admit(const RowPlace& place, bool finite);
+  void weigh(const RowPlace& place, const RowDifference& difference, const Limits& limits);
+  float usual_share() const;
+
+  const Golden* golden_;
+  KvType cache_;
+  PhaseResult result_;
+  RunningMedian errors_;
+  RunningMedian usual_limits_;
+  RunningMedian usual_shares_;
+  std::optional<WrongRow> first_non_finite_;
+  std::optional<WrongRow> first_unusual_;
+  float worst_logit_share_ = 0;
+  float worst_error_share_ = 0;
+  float worst_error_ = 0;
+  double kl_sum_ = 0;
+  size_t agreements_ = 0;
+};
+
+}  // namespace gfxcheck

@@ -1,0 +1,104 @@
+#pragma once
+
+#include "host/inventory.hpp"
+#include "validation/audit/audit.hpp"
+#include "validation/judges/logit_judge.hpp"
+#include "validation/judges/text_judge.hpp"
+
+namespace gfxcheck {
+
+enum class Status { pass, fail, skip, error };
+
+std::string_view name_of(Status status);
+
+namespace skip_reason {
+// This machine, model or set of flags has no such case.
+inline constexpr const char* not_applicable = "not-applicable";
+// The build lacks the model's architecture or format.
+inline constexpr const char* unsupported = "unsupported";
+// The results were right, but nothing shows that the GPU computed them.
+inline constexpr const char* unproven = "unproven";
+inline constexpr const char* too_noisy = "too-noisy";
+// The model had already failed, so its golden was not made.
+inline constexpr const char* not_reached = "not-reached";
+}  // namespace skip_reason
+
+struct CaseResult {
+  std::string model;
+  std::string scenario;
+  // Comma-separated for a split.
+  std::string device;
+  Settings settings;
+  Status status = Status::error;
+  // Of a skip.
+  std::string reason;
+  // Why it was skipped, or what our trouble was.
+  std::string detail;
+  Findings findings;
+  std::vector<PhaseResult> phases;
+  std::vector<TextResult> texts;
+  int runs = 0;
+  int failed_runs = 0;
+  double seconds = 0;
+  // The engine's output, until it is saved, and then its file, relative to the report.
+  std::string log;
+  std::string log_file;
+
+  std::string id() const { return model + "/" + scenario; }
+};
+
+struct ModelRecord {
+  std::string name;
+  bool is_canary = false;
+  std::string path;
+  std::string sha256;
+  std::string architecture;
+  // Nothing until a golden has been had.
+  std::optional<Producer> golden_producer;
+};
+
+// In place of a model, in cases about the engine itself.
+inline constexpr const char* engine_cases = "engine";
+
+// The case that fails when the engine can't start, or lacks the device.
+inline constexpr std::string_view start_case = "engine/start";
+
+// The case that a policy adds if the build must be self-contained.
+inline constexpr const char* self_contained_scenario = "self-contained";
+
+// The case that fails when a large model crashes or gives NaN before its golden is made.
+inline constexpr const char* screening_scenario = "screen";
+
+struct Report {
+  // In UTC, as RFC 3339.
+  std::string started;
+  double seconds = 0;
+  // False while cases remain. Such a report is never a pass.
+  bool complete = false;
+  std::string suite;
+  uint64_t seed = 0;
+  std::vector<std::string> only;
+  std::string engine_source;
+  std::vector<std::string> engine_flags;
+  Survey engine;
+  Inventory host;
+  // Of a HIP build, from before it ran.
+  std::optional<audit::Audit> audit;
+  // Those that were checked.
+  std::vector<Device> devices;
+  std::vector<ModelRecord> models;
+  // About the run as a whole. Faults always belong to a case.
+  Findings warnings;
+  std::vector<CaseResult> cases;
+
+  Verdict verdict() const;
+  Findings all_findings() const;
+  size_t count(Status status) const;
+  // A software driver stood in for a GPU, so this is no evidence about hardware.
+  bool on_software() const;
+};
+
+// The document that docs/report.schema.json describes.
+std::string to_json(const Report& report);
+
+}  // namespace gfxcheck

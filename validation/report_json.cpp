@@ -1,0 +1,117 @@
+#include "host/runtime.hpp"
+#include "validation/doctor.hpp"
+#include "validation/json_values.hpp"
+#include "validation/report.hpp"
+
+namespace gfxcheck {
+namespace {
+
+// Four digits are all that a measurement has. NaN and infinity become null.
+Json measured(std::optional<double> value) {
+  return value ? Json(std::strtod(fmt::format("{:.4g}", *value).c_str(), nullptr)) : Json();
+}
+
+Json phase_json(const PhaseResult& phase) {
+  Json fields{{"name", phase.name},
+              {"rows", phase.rows},
+              {"non_finite_rows", phase.non_finite_rows},
+              {"error", measured(phase.error)},
+              {"error_limit", measured(phase.error_limit)},
+              {"worst_logit", measured(phase.worst_logit)},
+              {"worst_logit_limit", measured(phase.worst_logit_limit)},
+              {"kl_divergence", measured(phase.kl_divergence)},
+              {"top1_agreement", measured(phase.top1_agreement)},
+              {"limit_used", measured(phase.limit_used)}};
+  if (const auto& row = phase.first_wrong) {
+    fields["first_wrong"] = {{"sequence", row->sequence},
+                             {"position", row->position},
+                             {"token", row->token},
+                             {"expected", measured(row->expected)},
+                             {"actual", measured(row->actual)}};
+  }
+  return fields;
+}
+
+Json text_json(const TextResult& text) {
+  return {{"prompt", text.prompt},
+          {"text", text.text},
+          {"reference_text", text.disputed > 0 ? Json(text.reference_text) : Json()},
+          {"tokens", text.tokens},
+          {"disputed_tokens", text.disputed}};
+}
+
+Json settings_json(const Settings& settings) {
+  return {{"micro_batch", settings.micro_batch},     {"sequences", settings.sequences},
+          {"unified_cache", settings.unified_cache}, {"flash_attention", settings.flash_attention},
+          {"cache", name_of(settings.kv)},           {"placement", name_of(settings.placement)}};
+}
+
+Json case_json(const CaseResult& result) {
+  Json fields{{"id", result.id()},
+              {"device", result.device},
+              {"status", name_of(result.status)},
+              {"faults", classes_of(result.findings, Severity::fault)},
+              {"warnings", classes_of(result.findings, Severity::warning)},
+              {"findings", findings_json(result.findings)},
+              {"settings", settings_json(result.settings)},
+              {"runs", result.runs},
+              {"failed_runs", result.failed_runs},
+              {"seconds", measured(result.seconds)},
+              {"phases", list_of(result.phases, phase_json)},
+              {"texts", list_of(result.texts, text_json)}};
+  for (const auto& [name, value] :
+       {std::pair("reason", result.reason), {"detail", result.detail}, {"log", result.log_file}}) {
+    if (!value.empty()) {
+      fields[name] = value;
+    }
+  }
+  return fields;
+}
+
+Json device_json(const Device& device) {
+  return {{"name", device.name},
+          {"description", device.description},
+          {"software", is_software_device(device.description)}};
+}
+
+Json model_json(const ModelRecord& model) {
+  Json fields{{"name", model.name},
+              {"canary", model.is_canary},
+              {"path", model.path},
+              {"sha256", model.sha256},
+              {"architecture", model.architecture}};
+  if (const auto& producer = model.golden_producer) {
+    fields["golden"] = {
+        {"producer", name_of(producer->kind)}, {"label", producer->label}, {"sha256", producer->sha256}};
+  }
+  return fields;
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  Json document = judgement_json("check", report.verdict(), report.all_findings());
+  document.update({{"complete", report.complete},
+                   {"started", report.started},
+                   {"seconds", measured(report.seconds)},
+                   {"suite", report.suite},
+                   {"seed", report.seed},
+                   {"only", report.only},
+                   {"software", report.on_software()},
+                   {"engine",
+                    {{"label", report.engine.label},
+                     {"source", report.engine_source},
+                     {"sha256", report.engine.sha256},
+                     {"flags", report.engine_flags},
+                     {"variables", report.engine.variables},
+                     {"libraries", report.engine.libraries}}},
+                   {"host", inventory_json(report.host)},
+                   {"audit", report.audit ? audit::audit_json(*report.audit) : Json()},
+                   {"devices", list_of(report.devices, device_json)},
+                   {"models", list_of(report.models, model_json)},
+                   {"findings", findings_json(report.warnings)},
+                   {"cases", list_of(report.cases, case_json)}});
+  return json_text(document);
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,67 @@
+#include "validation/subject.hpp"
+
+#include <re2/re2.h>
+
+#include "golden/canary.hpp"
+#include "golden/token_streams.hpp"
+#include "host/ollama_store.hpp"
+#include "support/sha256.hpp"
+
+namespace gfxcheck {
+namespace {
+
+// A split model's digest is that of its parts' digests.
+std::string digest_of(const Gguf& model, const Cache& cache) {
+  std::string digests;
+  for (const fs::path& part : model.paths()) {
+    digests += cache.sha256_of(part);
+  }
+  return model.paths().size() == 1 ? digests : sha256(bytes_of(digests));
+}
+
+}  // namespace
+
+fs::path find_model(const std::string& source) {
+  const std::optional<fs::path> path =
+      fs::exists(source) ? source : find_ollama_model(source, ollama_stores());
+  if (!path) {
+    throw bad_input(
+        "there is no model at {}. Give a GGUF file, or the name of a model that Ollama has pulled.", source);
+  }
+  return *path;
+}
+
+Subject Subject::canary(const std::string& name, uint64_t seed, const Cache& cache) {
+  const CanaryFile file = cached_canary(name, seed, cache);
+  return {name, Gguf(file.path), file.sha256, seed};
+}
+
+Subject Subject::of_user(const std::string& source, const Cache& cache) {
+  std::string name = fs::path(source).filename().string();
+  RE2::Replace(&name, R"((-\d{5}-of-\d{5})?\.(?i:gguf)$)", "");
+  Subject subject{name, Gguf(find_model(source))};
+  subject.sha256 = digest_of(subject.model, cache);
+  return subject;
+}
+
+std::optional<std::string> Subject::objection_to(const Script& script) const {
+  constexpr int cache_block = 32;
+  if (script.settings.kv != KvType::f16 && (model.head_size() == 0 || model.head_size() % cache_block != 0)) {
+    return fmt::format("A quantised cache needs a head size that is a multiple of {}.", cache_block);
+  }
+  if (const auto trained = model.dimension("context_length");
+      trained && script.with_tokens().length() > *trained) {
+    return fmt::format("The model's context holds only {} tokens.", *trained);
+  }
+  return std::nullopt;
+}
+
+GoldenOrder Subject::order_for(std::vector<Script> scripts) const {
+  std::erase_if(scripts, [&](const Script& script) { return objection_to(script).has_value(); });
+  return {&model, sha256, seed ? RowForm::whole : RowForm::compact,
+          coverage_of(scripts, [&](int index, int length) {
+            return seed ? random_stream(model, *seed, index, length) : prose_stream(model, index, length);
+          })};
+}
+
+}  // namespace gfxcheck

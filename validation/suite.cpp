@@ -1,0 +1,108 @@
+#include "validation/suite.hpp"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "embedded/suites_json.hpp"
+#include "golden/canary.hpp"
+#include "support/system.hpp"
+#include "support/text.hpp"
+
+namespace gfxcheck {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+const Json& document() {
+  static const Json parsed = Json::parse(embedded::suites_json, nullptr, true, /*ignore_comments=*/true);
+  return parsed;
+}
+
+Json resolved_scenario(const std::string& name) {
+  const Json& own = document().at("scenarios").at(name);
+  Json scenario = own.contains("like") ? resolved_scenario(own["like"]) : Json::object();
+  scenario.update(own);
+  return scenario;
+}
+
+// The first of `choices` is the default.
+template <class Choices>
+auto choice_in(const Json& fields, const char* key, const Choices& choices) {
+  const std::string name = fields.value(key, std::string(name_of(choices.front())));
+  return choices.at(std::ranges::find(choices, name, [](auto choice) { return name_of(choice); }) -
+                    choices.begin());
+}
+
+Script read_script(const std::string& name) {
+  const Json fields = resolved_scenario(name);
+  Script script{.name = name,
+                .settings = {.micro_batch = fields.value("micro_batch", Settings().micro_batch),
+                             .unified_cache = fields.value("unified_cache", false),
+                             .flash_attention = fields.value("flash_attention", false),
+                             .kv = choice_in(fields, "cache", kv_types),
+                             .placement = choice_in(fields, "placement", placements)},
+                .runs = fields.value("runs", 1)};
+  for (const Json& step : fields.at("steps")) {
+    script.steps.push_back({step.value("phase", ""), step.value("tokens", std::vector<int>()),
+                            step.value("logits", ScriptStep().logits), step.value("times", 1),
+                            step.value("detour", false), step.value("clear", false),
+                            step.value("generate", 0)});
+    script.settings.sequences =
+        std::max(script.settings.sequences, static_cast<int>(script.steps.back().tokens.size()));
+  }
+  return script;
+}
+
+void add_scripts(std::vector<Script>& scripts, const Json& names) {
+  for (const std::string name : names) {
+    if (std::ranges::find(scripts, name, &Script::name) == scripts.end()) {
+      scripts.push_back(read_script(name));
+    }
+  }
+}
+
+void add_entry(Suite& suite, const std::string& glob, const Json& scenarios) {
+  if (glob == "--model") {
+    return add_scripts(suite.user_model_scripts, scenarios);
+  }
+  bool matched = false;
+  for (const auto& [name, recipe] : canary_recipes()) {
+    if (matches_glob(glob, name)) {
+      const auto found = std::ranges::find(suite.canaries, name, &Suite::Canary::name);
+      add_scripts(
+          (found != suite.canaries.end() ? *found : suite.canaries.emplace_back(Suite::Canary{name})).scripts,
+          scenarios);
+      matched = true;
+    }
+  }
+  if (!matched) {
+    throw trouble("suites.json names {}, which is no canary. Report this as a bug.", glob);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> suite_names() {
+  std::vector<std::string> names;
+  for (const auto& entry : document().at("suites").items()) {
+    names.push_back(entry.key());
+  }
+  return names;
+}
+
+Suite load_suite(const std::string& name) {
+  if (!document().at("suites").contains(name)) {
+    throw bad_input("there is no suite named {}. Choose one of {}.", name, join(suite_names(), ", "));
+  }
+  const Json& fields = document()["suites"][name];
+  Suite suite = fields.contains("includes") ? load_suite(fields["includes"]) : Suite();
+  for (const Json& entry : fields.at("cases")) {
+    for (const std::string glob : entry.at("models")) {
+      add_entry(suite, glob, entry.at("scenarios"));
+    }
+  }
+  return suite;
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "validation/script.hpp"
+
+namespace gfxcheck {
+
+// Which scenarios run on which models. It comes from suites.json.
+struct Suite {
+  struct Canary {
+    std::string name;
+    std::vector<Script> scripts;
+  };
+  std::vector<Canary> canaries;
+  std::vector<Script> user_model_scripts;
+};
+
+std::vector<std::string> suite_names();
+Suite load_suite(const std::string& name);
+
+}  // namespace gfxcheck
