@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/system.hpp"
+#include "validation/finding.hpp"
+
+// Each command's arguments, and the call that carries it out. main.cpp is the only file that
+// includes the argument parser, which is slow to compile.
+namespace gfxcheck::cli {
+
+enum class ExitCode { pass = 0, fault = 1, bad_input = 2, no_verdict = 125, interrupted = 130 };
+
+inline ExitCode exit_code_of(Verdict verdict) {
+  if (verdict == Verdict::untested) {
+    return ExitCode::no_verdict;
+  }
+  return verdict == Verdict::pass ? ExitCode::pass : ExitCode::fault;
+}
+
+using Words = std::vector<std::string>;
+
+struct RuntimeArguments {
+  std::string driver;
+  std::string rocm;
+  Words variables;
+};
+// This program's own, with what the arguments choose.
+Environment environment_of(const RuntimeArguments& arguments);
+
+struct CheckArguments {
+  std::string engine;
+  std::string server;
+  Words devices;
+  RuntimeArguments runtime;
+  bool allow_software = false;
+  Words models;
+  std::string suite = "quick";
+  Words only;
+  uint64_t seed = 1;
+  std::string reference;
+  Words goldens;
+  std::string policy;
+  bool for_bisect = false;
+  double timeout = 60;
+  std::string out;
+  bool json = false;
+  Words engine_flags;
+  // As typed, up to the engine's flags.
+  Words command_line;
+};
+ExitCode check(const CheckArguments& arguments);
+
+struct AuditArguments {
+  Words inputs;
+  Words targets;
+  std::string policy;
+  std::string rocm;
+  bool json = false;
+};
+ExitCode audit_files(const AuditArguments& arguments);
+
+struct ExplainArguments {
+  std::string log;
+  bool json = false;
+};
+ExitCode explain(const ExplainArguments& arguments);
+
+struct DoctorArguments {
+  RuntimeArguments runtime;
+  double timeout = 30;
+  bool json = false;
+};
+ExitCode doctor(const DoctorArguments& arguments);
+
+struct GoldenArguments {
+  std::string golden;
+  std::string model;
+  std::string suite = "quick";
+  uint64_t seed = 1;
+  std::string reference;
+  std::string out;
+  bool json = false;
+};
+ExitCode make_golden(const GoldenArguments& arguments);
+ExitCode show_golden(const GoldenArguments& arguments);
+ExitCode verify_golden(const GoldenArguments& arguments);
+
+struct GenerateArguments {
+  std::string model;
+  std::string prompt;
+  std::string device = "CPU";
+  int tokens = 64;
+  bool json = false;
+};
+ExitCode generate(const GenerateArguments& arguments);
+
+}  // namespace gfxcheck::cli

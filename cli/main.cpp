@@ -1,0 +1,217 @@
+#include <algorithm>
+#include <functional>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "support/error.hpp"
+#include "support/interrupt.hpp"
+#include "support/text.hpp"
+
+namespace gfxcheck::cli {
+namespace {
+
+class Program {
+public:
+  Program() {
+    app_.set_version_flag("--version", "gfxcheck " GFXCHECK_VERSION);
+    app_.require_subcommand(1);
+    app_.footer(
+        "Exit status: 0 pass, 1 a fault was found, 2 wrong usage or unreadable input, 125 no verdict.");
+    add_check();
+    add_audit();
+    add_explain();
+    add_doctor();
+    add_golden();
+    add_generate();
+  }
+
+  ExitCode run(Words words) {
+    // The parser never sees the engine's flags, so it can't take one for ours.
+    if (const auto dashes = std::ranges::find(words, "--"); !words.empty() && words.front() == "check") {
+      check_.engine_flags.assign(dashes == words.end() ? dashes : dashes + 1, words.end());
+      words.erase(dashes, words.end());
+      check_.command_line = words;
+    }
+    try {
+      std::ranges::reverse(words);
+      app_.parse(words);
+    } catch (const CLI::ParseError& error) {
+      if (error.get_exit_code() != 0) {
+        throw bad_input("{}. See gfxcheck --help.", error.what());
+      }
+      app_.exit(error);
+      return ExitCode::pass;
+    }
+    return action_();
+  }
+
+private:
+  template <class Arguments>
+  CLI::App& command(CLI::App& parent, const std::string& name, const std::string& summary,
+                    const std::string& example, Arguments& arguments, ExitCode (*action)(const Arguments&)) {
+    CLI::App& added = *parent.add_subcommand(name, summary);
+    added.footer("Example: gfxcheck " + example);
+    added.add_flag("--json", arguments.json, "Print one JSON document and nothing else");
+    added.callback(
+        [this, &arguments, action] { action_ = [&arguments, action] { return action(arguments); }; });
+    return added;
+  }
+
+  template <class T>
+  static CLI::Option* option(CLI::App& app, const std::string& name, const std::string& type, T& value,
+                             const std::string& help) {
+    return app.add_option(name, value, help)->type_name(type);
+  }
+
+  static void add_runtime(CLI::App& app, RuntimeArguments& runtime) {
+    option(app, "--driver", "ICD.json", runtime.driver, "The Vulkan driver to use");
+    option(app, "--rocm", "DIR", runtime.rocm, "The ROCm install to use");
+    option(app, "--env", "K=V", runtime.variables, "A variable to set");
+  }
+
+  static void add_timeout(CLI::App& app, double& seconds, const std::string& who) {
+    option(app, "--timeout", "SECONDS", seconds,
+           fmt::format("How long {} may do nothing. The default is {}", who, seconds))
+        ->check(CLI::Range(0.1, 1e6).description(""));
+  }
+
+  void add_check() {
+    CLI::App& app =
+        command(app_, "check", "Check that an engine computes the right logits on a GPU",
+                "check --engine ./llama-b9222 --model qwen3.gguf -- --flash-attn on", check_, check);
+    CLI::Option* engine = option(app, "--engine", "DIR|ARCHIVE|URL", check_.engine,
+                                 "A llama.cpp build. An archive or URL may end in #sha256=DIGEST");
+    CLI::Option* server =
+        option(app, "--server", "URL", check_.server, "A running OpenAI-compatible server. It needs --model");
+    server->excludes(engine);
+    option(app, "--device", "NAME,...", check_.devices,
+           "Such as Vulkan0, ROCm0 or CPU. The default is the engine's GPUs")
+        ->delimiter(',');
+    add_runtime(app, check_.runtime);
+    app.add_flag("--allow-software", check_.allow_software,
+                 "Let a software Vulkan driver stand in for a GPU");
+    option(app, "--policy", "FILE", check_.policy, "A project's release rules, as for audit");
+    for (const char* local : {"--device", "--driver", "--rocm", "--env", "--allow-software", "--policy"}) {
+      server->excludes(local);
+    }
+    option(app, "--model", "FILE", check_.models,
+           "A GGUF file or an Ollama model to check, besides the canaries");
+    option(app, "--suite", "NAME", check_.suite, "quick (the default), standard or soak");
+    option(app, "--only", "GLOB", check_.only, "Run only the cases whose MODEL/SCENARIO matches");
+    option(app, "--seed", "N", check_.seed, "Use other canaries of the same shapes");
+    option(app, "--reference", "ENGINE", check_.reference,
+           "A trusted llama.cpp build, for models that the built-in reference lacks");
+    option(app, "--golden", "FILE", check_.goldens, "A golden made elsewhere, for a --model");
+    add_timeout(app, check_.timeout, "an engine");
+    app.add_flag("--for-bisect", check_.for_bisect, "Exit with 125 if the build is unusable");
+    option(app, "--out", "DIR", check_.out,
+           "The folder for report.json and logs. The default is a new one in gfxcheck-out");
+  }
+
+  void add_audit() {
+    CLI::App& app =
+        command(app_, "audit", "Tell from a HIP build's files, with no GPU, which GPUs it will run on",
+                "audit llama-b9222-bin-win-hip-x64.zip --gfx gfx1201,gfx110X", audit_, audit_files);
+    option(app, "inputs", "FILE|DIR|ARCHIVE", audit_.inputs,
+           "Libraries, folders or release archives, for Linux or Windows")
+        ->required();
+    option(app, "--gfx", "TARGET,...", audit_.targets,
+           "Targets or families. The default is this machine's GPUs, else all that it holds")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    option(app, "--policy", "FILE", audit_.policy, "A project's release rules");
+    option(app, "--rocm", "DIR", audit_.rocm, "The ROCm install that it will run with");
+  }
+
+  void add_explain() {
+    CLI::App& app = command(app_, "explain", "Name the fault that a log shows, and what to do next",
+                            "explain ollama.log", explain_, explain);
+    option(app, "log", "LOG|-", explain_.log,
+           "From llama.cpp, Ollama, KoboldCpp, Lemonade or dmesg. - is standard input")
+        ->required();
+  }
+
+  void add_doctor() {
+    CLI::App& app =
+        command(app_, "doctor", "List this machine's GPUs, drivers and ROCm installs, and what is amiss",
+                "doctor", doctor_, doctor);
+    add_runtime(app, doctor_.runtime);
+    add_timeout(app, doctor_.timeout, "a driver");
+  }
+
+  void add_golden() {
+    CLI::App& group =
+        *app_.add_subcommand("golden", "Make, show or verify the files that hold a model's right logits");
+    group.require_subcommand(1);
+    group.footer("Example: gfxcheck golden make --model qwen3.gguf --out qwen3.golden");
+    CLI::App& make =
+        command(group, "make", "Make a model's golden, or with no --model those of a suite's canaries",
+                "golden make --model qwen3.gguf --out qwen3.golden", golden_, make_golden);
+    CLI::Option* model = option(make, "--model", "FILE", golden_.model, "A GGUF file or an Ollama model");
+    option(make, "--suite", "NAME", golden_.suite, "The suite that it must serve. The default is quick");
+    option(make, "--seed", "N", golden_.seed, "Use other canaries of the same shapes")->excludes(model);
+    option(make, "--out", "FILE", golden_.out, "Where to put a copy. The golden also stays in the cache")
+        ->needs(model);
+    CLI::App& show =
+        command(group, "show", "Describe a golden", "golden show qwen3.golden", golden_, show_golden);
+    CLI::App& verify =
+        command(group, "verify", "Check a golden's checksum, and with --model compute it again",
+                "golden verify qwen3.golden --model qwen3.gguf", golden_, verify_golden);
+    option(verify, "--model", "FILE", golden_.model, "The model that it was made from");
+    for (CLI::App* app : {&show, &verify}) {
+      option(*app, "golden", "FILE", golden_.golden, "The golden")->required();
+    }
+    for (CLI::App* app : {&make, &verify}) {
+      option(*app, "--reference", "ENGINE", golden_.reference,
+             "A trusted llama.cpp build, for a model that the built-in reference lacks");
+    }
+  }
+
+  void add_generate() {
+    CLI::App& app = command(app_, "generate", "Continue a prompt greedily with the built-in engine",
+                            "generate --model qwen3.gguf --prompt 'Once upon a time'", generate_, generate);
+    option(app, "--model", "FILE", generate_.model, "A GGUF file or an Ollama model")->required();
+    option(app, "--prompt", "TEXT", generate_.prompt, "The text to continue")->required();
+    option(app, "--device", "NAME", generate_.device, "CPU");
+    option(app, "--tokens", "N", generate_.tokens, "The most tokens to write. The default is 64")
+        ->check(CLI::Range(1, 1 << 20).description(""));
+  }
+
+  CLI::App app_{"Checks that LLM inference on a GPU computes the right thing.", "gfxcheck"};
+  std::function<ExitCode()> action_;
+  CheckArguments check_;
+  AuditArguments audit_;
+  ExplainArguments explain_;
+  DoctorArguments doctor_;
+  GoldenArguments golden_;
+  GenerateArguments generate_;
+};
+
+ExitCode complain(const char* message, ExitCode code) {
+  fmt::print(stderr, "gfxcheck: {}\n", printable(message));
+  return code;
+}
+
+ExitCode run(const Words& words) {
+  try {
+    catch_interrupts();
+    return Program().run(words);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::interrupted) {
+      return complain(error.what(), ExitCode::interrupted);
+    }
+    return complain(error.what(),
+                    error.kind() == Error::Kind::bad_input ? ExitCode::bad_input : ExitCode::no_verdict);
+  } catch (const std::exception& error) {
+    return complain(error.what(), ExitCode::no_verdict);
+  }
+}
+
+}  // namespace
+}  // namespace gfxcheck::cli
+
+int main(int count,
+         char** arguments) {  // NOLINT(bugprone-exception-escape): only if printing an error fails.
+  return static_cast<int>(gfxcheck::cli::run({arguments + 1, arguments + count}));
+}

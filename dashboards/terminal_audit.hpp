@@ -1,0 +1,9 @@
+#pragma once
+
+#include "validation/audit/audit.hpp"
+
+namespace gfxcheck {
+
+std::string terminal_audit(const audit::Audit& audit);
+
+}  // namespace gfxcheck

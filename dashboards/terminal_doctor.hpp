@@ -1,0 +1,10 @@
+#pragma once
+
+#include "host/inventory.hpp"
+#include "validation/finding.hpp"
+
+namespace gfxcheck {
+
+std::string terminal_doctor(const Inventory& inventory, const Findings& findings);
+
+}  // namespace gfxcheck

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "validation/logs/log_reader.hpp"
+
+namespace gfxcheck {
+
+std::string terminal_explanation(const Explanation& explanation);
+
+}  // namespace gfxcheck

@@ -1,0 +1,149 @@
+#include "dashboards/terminal_summary.hpp"
+
+#include <algorithm>
+
+#include "dashboards/terminal_lines.hpp"
+#include "support/text.hpp"
+#include "validation/pattern.hpp"
+#include "validation/report_folder.hpp"
+
+namespace gfxcheck {
+namespace {
+
+constexpr size_t cases_per_class = 4;
+
+std::string headline(const Report& report) {
+  Lines devices;
+  for (const Device& device : report.devices) {
+    devices.push_back(device.description);
+  }
+  const std::string subject = devices.empty()
+                                  ? report.engine.label
+                                  : fmt::format("{} on {}", report.engine.label, join(devices, " and "));
+  const size_t judged = report.count(Status::pass) + report.count(Status::fail);
+  const std::string time = human_seconds(report.seconds);
+  switch (report.verdict()) {
+    case Verdict::pass:
+      return fmt::format("PASS  {}    {}, {}", subject, counted(judged, "case"), time);
+    case Verdict::fail:
+      return fmt::format("FAIL  {}    {} of {}, {}", subject, report.count(Status::fail),
+                         counted(judged, "case"), time);
+    default:
+      return fmt::format("UNTESTED  {}    no verdict, {}", subject, time);
+  }
+}
+
+void add_texts(const CaseResult& result, Lines& lines) {
+  const auto text = std::ranges::max_element(result.texts, {}, &TextResult::disputed);
+  if (text != result.texts.end() && text->disputed > 0) {
+    lines.push_back(fmt::format("{}Prompt:     {}", indent, text->prompt));
+    lines.push_back(fmt::format("{}It wrote:   {}", indent, text->text));
+    lines.push_back(fmt::format("{}Reference:  {}", indent, text->reference_text));
+  }
+}
+
+void add_class(const Report& report, const std::string& kind, Lines& lines) {
+  std::vector<std::pair<const CaseResult*, const Finding*>> hits;
+  for (const CaseResult& result : report.cases) {
+    const auto finding = std::ranges::find(result.findings, kind, &Finding::kind);
+    if (finding != result.findings.end() && finding->severity == Severity::fault) {
+      hits.emplace_back(&result, &*finding);
+    }
+  }
+  for (const auto& [result, finding] : std::span(hits).first(std::min(hits.size(), cases_per_class))) {
+    const std::string device = report.devices.size() > 1 ? " on " + result->device : "";
+    lines.push_back(fmt::format("  {}  {}{}   {}", kind, result->id(), device, finding->message));
+  }
+  if (hits.size() > cases_per_class) {
+    lines.push_back(fmt::format("{}and {}", indent, counted(hits.size() - cases_per_class, "more case")));
+  }
+  add_explanation(*hits.front().second, lines);
+  for (const Finding& other : hits.front().first->findings) {
+    if (other.kind == kind && &other != hits.front().second) {
+      lines.push_back(fmt::format("{}{}", indent, other.message));
+      add_explanation(other, lines);
+    }
+  }
+  if (kind == finding_class::gibberish || kind == finding_class::looping) {
+    // The user's models come last, and their text means more than a canary's.
+    add_texts(*hits.back().first, lines);
+  }
+}
+
+// Cases with the same story share a line.
+void add_unjudged(const Report& report, Status status, Lines& lines) {
+  std::map<std::string, std::vector<const CaseResult*>> by_story;
+  for (const CaseResult& result : report.cases) {
+    if (result.status == status) {
+      by_story[result.reason == skip_reason::unsupported ? result.model + result.detail : result.detail]
+          .push_back(&result);
+    }
+  }
+  for (const auto& [story, results] : by_story) {
+    const CaseResult& first = *results.front();
+    lines.push_back(fmt::format("  {}  {}{}   {}", status == Status::skip ? "skipped" : "error", first.id(),
+                                results.size() > 1 ? fmt::format(" and {} more", results.size() - 1) : "",
+                                first.detail));
+  }
+}
+
+void add_warnings(const Report& report, Lines& lines) {
+  const Findings findings = report.all_findings();
+  Lines seen;
+  for (const Finding& finding : findings) {
+    if (finding.severity == Severity::fault) {
+      seen.push_back(finding.message);
+    }
+  }
+  for (const Finding& finding : findings) {
+    // A skipped case's line has told these already.
+    const bool told = finding.kind == finding_class::unsupported_model ||
+                      finding.kind == finding_class::unsupported_setting;
+    if (finding.severity == Severity::warning && !told && std::ranges::count(seen, finding.message) == 0) {
+      seen.push_back(finding.message);
+      lines.push_back(trim(fmt::format("note  {} {}", finding.message, finding.remedy)).insert(0, "  "));
+    }
+  }
+}
+
+void add_next_steps(const Report& report, const NextSteps& next, Lines& lines) {
+  const auto failed = std::ranges::find(report.cases, Status::fail, &CaseResult::status);
+  const auto first = failed != report.cases.end()
+                         ? failed
+                         : std::ranges::find(report.cases, Status::error, &CaseResult::status);
+  if (first != report.cases.end() && first->model != engine_cases && first->scenario != screening_scenario) {
+    Lines words = next.command;
+    words.insert(words.end(), {"--only", first->id()});
+    words.insert(words.end(), next.engine_flags.begin(), next.engine_flags.end());
+    std::ranges::transform(words, words.begin(), shell_quote);
+    lines.push_back("  Run one case again:  " + join(words, " "));
+  }
+  if (first != report.cases.end() && !first->log_file.empty()) {
+    lines.push_back("  Its log:             " + (next.folder / first->log_file).string());
+  }
+  lines.push_back("  The whole report:    " + (next.folder / report_file_name).string());
+}
+
+}  // namespace
+
+std::string terminal_summary(const Report& report, const NextSteps& next) {
+  std::vector<Lines> paragraphs{{headline(report)}, {}};
+  for (const std::string& kind : classes_of(report.all_findings(), Severity::fault)) {
+    add_class(report, kind, paragraphs.back());
+  }
+  if (const Lines pattern = pattern_of_failures(report); !pattern.empty()) {
+    paragraphs.push_back({"  " + join(pattern, " ")});
+  }
+  Lines& remarks = paragraphs.emplace_back();
+  if (report.cases.empty()) {
+    remarks.push_back(fmt::format(
+        "  No case of the {} suite matches --only. Case names look like dense-f16/decode.", report.suite));
+  }
+  add_unjudged(report, Status::error, remarks);
+  add_unjudged(report, Status::skip, remarks);
+  add_warnings(report, remarks);
+  add_next_steps(report, next, paragraphs.emplace_back());
+  return terminal_text(paragraphs);
+}
+
+}  // namespace gfxcheck

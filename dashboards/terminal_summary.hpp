@@ -1,0 +1,17 @@
+#pragma once
+
+#include "validation/report.hpp"
+
+namespace gfxcheck {
+
+struct NextSteps {
+  // The command that made the report, without --only and --out, and the part of it from "--" on.
+  std::vector<std::string> command;
+  std::vector<std::string> engine_flags;
+  fs::path folder;
+};
+
+// The answer, then the evidence, then what to do.
+std::string terminal_summary(const Report& report, const NextSteps& next);
+
+}  // namespace gfxcheck
