@@ -1,0 +1,77 @@
+"""audit beside roc-obj-ls on a 1.3 GB library, and explain beside grep on a 100 MB log."""
+
+import random
+import statistics
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+
+from tests.testbed import parts
+from tests.testbed.program import GFXCHECK, Word, run, write_model
+
+REPEATS = 9
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def cost_of(status: int, *words: Word) -> Cost:
+    """The median time and the most memory, with the files already in the page cache."""
+    seconds, kilobytes = [], []
+    for _ in range(1 + REPEATS):
+        start = monotonic()
+        result = run("time", "--format=%M", *words)
+        seconds.append(monotonic() - start)
+        if result.status != status:
+            raise RuntimeError(f"{words} gave {result.status}: {result.errors}")
+        kilobytes.append(int(result.errors.split()[-1]))
+    return Cost(statistics.median(seconds[1:]), max(kilobytes) * 1024 / 1e6)
+
+
+def measure_audit() -> None:
+    library = parts.debian_files("librocsparse0") / "usr/lib/x86_64-linux-gnu/librocsparse.so.0"
+    ours = cost_of(0, GFXCHECK, "audit", library, "--gfx", "gfx1030")
+    theirs = cost_of(0, parts.debian_files("hipcc") / "usr/bin/roc-obj-ls", library)
+    print(f"audit of librocsparse: {ours.seconds:.3f} s and {ours.megabytes:.0f} MB")
+    print(f"roc-obj-ls: {theirs.seconds:.3f} s, {theirs.seconds / ours.seconds:.1f}x as long")
+
+
+def real_log_lines(folder: Path) -> list[str]:
+    model = write_model("dense-f16", folder / "model.gguf")
+    bench = parts.llama(9222) / "bin/llama-bench"
+    words: list[str | Path] = [bench, "-m", model, "-p", "8", "-n", "2", "-r", "1", "--verbose"]
+    lines = subprocess.run(words, capture_output=True, text=True, check=True).stderr.splitlines()
+    for log in (parts.ROOT / "tests/samples/logs").glob("*.log"):
+        lines += log.read_text().splitlines()
+    return lines
+
+
+def measure_explain(folder: Path) -> None:
+    lines = real_log_lines(folder)
+    chance = random.Random(1)
+    log = folder / "log"
+    for megabytes in (10, 100):
+        with log.open("w") as file:
+            while file.tell() < megabytes * 1e6:
+                file.write("\n".join(chance.choices(lines, k=1000)) + "\n")
+        ours = cost_of(1, GFXCHECK, "explain", log)
+        theirs = cost_of(0, "grep", "-ciE", "error|fail|fault|abort|assert|hang|timeout", log)
+        print(
+            f"explain of {megabytes} MB: {ours.seconds:.2f} s and {ours.megabytes:.0f} MB,",
+            f"{ours.seconds / theirs.seconds:.1f}x as long as grep for seven words",
+        )
+
+
+def main() -> None:
+    measure_audit()
+    with tempfile.TemporaryDirectory() as folder:
+        measure_explain(Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+#include "dashboards/terminal_summary.hpp"
+
+#include <gmock/gmock.h>
+
+namespace gfxcheck {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+Report report_with(const std::vector<Status>& statuses) {
+  Report report{.complete = true, .engine = {.label = "llama.cpp b1"}, .devices = {{"Vulkan0", "A GPU"}}};
+  for (const Status status : statuses) {
+    report.cases.push_back(
+        {.model = "dense-f16", .scenario = "decode", .device = "Vulkan0", .status = status});
+    if (status == Status::pass) {
+      report.cases.back().phases = {{.name = "decode", .rows = 1}};
+    } else if (status == Status::fail) {
+      report.cases.back().findings = {{"wrong-logits", "error 1.4, limit 0.05"}};
+    }
+  }
+  return report;
+}
+
+std::string summary_of(const Report& report) {
+  return terminal_summary(report, {{"gfxcheck", "check", "--engine", "my build"}, {}, "out"});
+}
+
+TEST(TerminalSummary, LeadsWithTheVerdict) {
+  EXPECT_THAT(summary_of(report_with({Status::pass, Status::skip})),
+              StartsWith("PASS  llama.cpp b1 on A GPU"));
+  EXPECT_THAT(summary_of(report_with({Status::error, Status::fail})), StartsWith("FAIL"));
+  EXPECT_THAT(summary_of(report_with({Status::pass, Status::error})), StartsWith("UNTESTED"));
+  EXPECT_THAT(summary_of(report_with({Status::skip})), StartsWith("UNTESTED"));
+}
+
+TEST(TerminalSummary, GivesTheEvidenceAndACommandToPaste) {
+  const std::string summary = summary_of(report_with({Status::pass, Status::fail}));
+  EXPECT_THAT(summary, HasSubstr("wrong-logits  dense-f16/decode   error 1.4, limit 0.05"));
+  EXPECT_THAT(summary, HasSubstr("gfxcheck check --engine 'my build' --only dense-f16/decode"));
+}
+
+TEST(TerminalSummary, ShowsOutsideTextAsText) {
+  const std::string escape = "\x1b[2J";
+  Report report = report_with({Status::fail});
+  report.engine.label = report.devices[0].description = report.cases[0].model = escape;
+  report.cases[0].findings = {{"gibberish", escape, escape, {escape}}};
+  report.cases[0].texts = {{escape, escape, escape, 1, 1}};
+  EXPECT_THAT(summary_of(report), testing::Not(HasSubstr("\x1b")));
+}
+
+}  // namespace
+}  // namespace gfxcheck

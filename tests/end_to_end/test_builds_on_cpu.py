@@ -1,0 +1,63 @@
+from tests.end_to_end.case import ProgramTest, case_of, only, statuses
+from tests.testbed import parts, program
+
+
+class BuildsOnCpu(ProgramTest):
+    def test_every_build_passes_quick(self):
+        for build in parts.LLAMA_BUILDS:
+            with self.subTest(build):
+                report = self.check_on_cpu("pass", build=build)
+                unpassed = {
+                    c["id"].split("/")[0]: c["reason"] for c in report["cases"] if c["status"] != "pass"
+                }
+                self.assertEqual(unpassed, {"gpt-oss-mxfp4": "unsupported"} if build == 5649 else {})
+
+    def test_every_canary_loads_and_decodes_right(self):
+        report = self.check_on_cpu("pass", "--suite=standard", *only("dense-*/decode", "[hmoq]*/decode"))
+        self.assertEqual(set(statuses(report).values()), {"pass"})
+
+    def test_the_scenarios_of_standard_pass(self):
+        report = self.check_on_cpu("pass", "--suite=standard", *only("dense-q8_0/*"))
+        unpassed = {name for name, status in statuses(report).items() if status != "pass"}
+        self.assertEqual(
+            unpassed, {f"dense-q8_0/{name}" for name in ("partial-offload", "layer-split", "row-split")}
+        )
+
+    def test_inherited_variables_do_not_change_the_settings(self):
+        self.check_on_cpu("pass", *only("dense-f16/decode"), LLAMA_ARG_ROPE_FREQ_BASE="500")
+
+    def test_the_users_flags_reach_the_engine_and_set_the_tolerance(self):
+        def decode_error(*flags):
+            return self.check_on_cpu("pass", *only("dense-f16/decode"), "--", *flags)["cases"][0]["phases"][
+                -1
+            ]["error"]
+
+        self.assertGreater(decode_error("-fa", "on", "-ctk", "q4_0", "-ctv", "q4_0"), 10 * decode_error())
+
+    def test_a_split_model_gives_the_same_results_as_a_whole_one(self):
+        whole = self.model("qwen3-q4_k")
+        split = [
+            parts.llama(9222) / "bin/llama-gguf-split",
+            "--split-max-tensors",
+            9,
+            whole,
+            self.folder / "parts",
+        ]
+        self.assertEqual(program.run(*split).status, 0)
+        first = next(self.folder.glob("parts-00001-*"))
+        report = self.check_on_cpu(
+            "pass", "--model", whole, "--model", first, *only("mine/decode", "parts*/decode")
+        )
+        self.assertEqual(case_of(report, "mine/decode")["phases"], report["cases"][1]["phases"])
+        next(self.folder.glob("parts-00002-*")).unlink()
+        self.assert_refused("parts-00002", "golden", "make", "--model", first)
+
+    def test_the_summary_leads_with_the_answer_and_each_run_gets_a_folder(self):
+        for folder in ("0001", "0002"):
+            result = self.gfxcheck("check", "--engine", parts.llama(9222), "--device=CPU", *only("odd-f32/*"))
+            self.assertRegex(result.output, r"\APASS  llama.cpp b9222 on the CPU +3 cases")
+            self.assertIn("[3/3]", result.errors)
+            self.assertTrue((self.folder / "gfxcheck-out" / folder / "report.json").exists())
+
+    def test_no_case_judged_is_no_verdict(self):
+        self.assertEqual(self.check_on_cpu("untested", *only("nothing/*"))["cases"], [])

@@ -1,0 +1,11 @@
+from tests.end_to_end.case import ProgramTest, statuses
+from tests.testbed import parts
+
+
+class WholeQuickSuite(ProgramTest):
+    def test_8224_passes_on_the_old_driver(self):
+        driver = parts.lavapipe(parts.OLD_MESA)
+        report = self.check("pass", "--engine", parts.llama(8224), *driver.options())
+        self.assertEqual(set(statuses(report).values()), {"pass"})
+        self.assertTrue(report["software"])
+        self.assertEqual(report["engine"]["label"], "llama.cpp b8224")

@@ -1,0 +1,33 @@
+#include "engine/llama/user_flags.hpp"
+
+#include "fixtures.hpp"
+
+namespace gfxcheck::llama {
+namespace {
+
+TEST(UserFlags, ReplaceDefaults) {
+  const UserFlags flags({"-fa", "on", "--ubatch_size", "512", "-ctk", "q8_0", "-ctv", "q5_1", "-np", "4"});
+  EXPECT_EQ(flags.applied_to({}),
+            (Settings{.micro_batch = 512, .sequences = 4, .flash_attention = true, .kv = KvType::q4_0}));
+}
+
+TEST(UserFlags, RuleOutScenariosThatAreAboutSomethingElse) {
+  EXPECT_FALSE(UserFlags({"-fa", "off"}).applied_to({.flash_attention = true}));
+  EXPECT_FALSE(UserFlags({"-np", "1"}).applied_to({.sequences = 2}));
+  EXPECT_FALSE(UserFlags({"-sm", "layer"}).applied_to({.placement = Placement::row_split}));
+}
+
+TEST(UserFlags, LetTheCpuHelpOnlyWhenTheyAskForIt) {
+  EXPECT_FALSE(UserFlags({"-ngl", "99"}).applied_to({})->cpu_may_help);
+  EXPECT_TRUE(UserFlags({"-ngl", "10"}).applied_to({})->cpu_may_help);
+  EXPECT_TRUE(UserFlags({"--cpu-moe"}).applied_to({})->cpu_may_help);
+}
+
+TEST(UserFlags, MayNotChangeTheRightAnswer) {
+  for (const char* flag : {"-m", "-hf", "--lora", "--rope_scale", "--override-kv", "--device"}) {
+    EXPECT_NE(refusal_of([&] { UserFlags({flag, "value"}); }), "") << flag;
+  }
+}
+
+}  // namespace
+}  // namespace gfxcheck::llama

@@ -1,0 +1,112 @@
+// A Vulkan layer that plays a bad driver: it miscompiles chosen shaders as they are loaded.
+// With GFXCHECK_LARGEST_ALLOCATION, in bytes, it also plays a device with little memory.
+#include <map>
+#include <mutex>
+#include <string>
+
+#include <vulkan/vk_layer.h>
+
+#include "saboteur.hpp"
+
+namespace gfxcheck::faults {
+namespace {
+
+PFN_vkGetInstanceProcAddr next_instance_function = nullptr;
+VkInstance the_instance = VK_NULL_HANDLE;
+std::mutex devices_mutex;
+std::map<VkDevice, PFN_vkGetDeviceProcAddr> next_device_functions;
+
+PFN_vkVoidFunction next_function(VkDevice device, const char* name) {
+  const std::lock_guard lock(devices_mutex);
+  return next_device_functions.at(device)(device, name);
+}
+
+// Takes this layer's link off the loader's chain.
+template <class LoaderInfo>
+auto take_link(const void* chain, VkStructureType type)
+    -> std::decay_t<decltype(*LoaderInfo{}.u.pLayerInfo)> {
+  auto* info = const_cast<LoaderInfo*>(static_cast<const LoaderInfo*>(chain));
+  if (info->sType != type || info->function != VK_LAYER_LINK_INFO) {
+    return take_link<LoaderInfo>(info->pNext, type);
+  }
+  const auto link = *info->u.pLayerInfo;
+  info->u.pLayerInfo = link.pNext;
+  return link;
+}
+
+VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator,
+                         VkInstance* instance) {
+  next_instance_function =
+      take_link<VkLayerInstanceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO)
+          .pfnNextGetInstanceProcAddr;
+  const VkResult result = reinterpret_cast<PFN_vkCreateInstance>(
+      next_instance_function(VK_NULL_HANDLE, "vkCreateInstance"))(info, allocator, instance);
+  the_instance = *instance;
+  return result;
+}
+
+VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkDevice* device) {
+  const auto link =
+      take_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+  const VkResult result = reinterpret_cast<PFN_vkCreateDevice>(
+      link.pfnNextGetInstanceProcAddr(the_instance, "vkCreateDevice"))(physical, info, allocator, device);
+  const std::lock_guard lock(devices_mutex);
+  next_device_functions[*device] = link.pfnNextGetDeviceProcAddr;
+  return result;
+}
+
+VkResult create_shader_module(VkDevice device, const VkShaderModuleCreateInfo* info,
+                              const VkAllocationCallbacks* allocator, VkShaderModule* module) {
+  VkShaderModuleCreateInfo passed = *info;
+  const auto wrong = sabotage({info->pCode, info->codeSize / sizeof(Word)});
+  if (wrong) {
+    passed.pCode = wrong->data();
+    passed.codeSize = wrong->size() * sizeof(Word);
+  }
+  return reinterpret_cast<PFN_vkCreateShaderModule>(next_function(device, "vkCreateShaderModule"))(
+      device, &passed, allocator, module);
+}
+
+VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo* info,
+                         const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
+  const char* largest = std::getenv("GFXCHECK_LARGEST_ALLOCATION");
+  if (largest != nullptr && info->allocationSize > std::stoull(largest)) {
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  }
+  return reinterpret_cast<PFN_vkAllocateMemory>(next_function(device, "vkAllocateMemory"))(device, info,
+                                                                                           allocator, memory);
+}
+
+PFN_vkVoidFunction device_function(VkDevice device, const char* name) {
+  const std::string_view wanted(name);
+  if (wanted == "vkAllocateMemory") {
+    return reinterpret_cast<PFN_vkVoidFunction>(allocate_memory);
+  }
+  if (wanted == "vkGetDeviceProcAddr") {
+    return reinterpret_cast<PFN_vkVoidFunction>(device_function);
+  }
+  return wanted == "vkCreateShaderModule" ? reinterpret_cast<PFN_vkVoidFunction>(create_shader_module)
+                                          : next_function(device, name);
+}
+
+PFN_vkVoidFunction instance_function(VkInstance instance, const char* name) {
+  static const std::map<std::string_view, PFN_vkVoidFunction> ours{
+      {"vkGetInstanceProcAddr", reinterpret_cast<PFN_vkVoidFunction>(instance_function)},
+      {"vkGetDeviceProcAddr", reinterpret_cast<PFN_vkVoidFunction>(device_function)},
+      {"vkCreateInstance", reinterpret_cast<PFN_vkVoidFunction>(create_instance)},
+      {"vkCreateDevice", reinterpret_cast<PFN_vkVoidFunction>(create_device)}};
+  const auto found = ours.find(name);
+  return found != ours.end() ? found->second : next_instance_function(instance, name);
+}
+
+}  // namespace
+}  // namespace gfxcheck::faults
+
+extern "C" VkResult gfxcheck_negotiate_layer(VkNegotiateLayerInterface* interface) {
+  interface->loaderLayerInterfaceVersion = 2;
+  interface->pfnGetInstanceProcAddr = gfxcheck::faults::instance_function;
+  interface->pfnGetDeviceProcAddr = gfxcheck::faults::device_function;
+  interface->pfnGetPhysicalDeviceProcAddr = nullptr;
+  return VK_SUCCESS;
+}

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "spirv_module.hpp"
+
+namespace gfxcheck::faults {
+
+// The miscompiled shader, if it is one of those chosen. GFXCHECK_FAULT_PLAN names a folder with:
+//
+//   shaders    llama.cpp's names of the shaders, one to a line
+//   fault      what to do to them: see mutations.hpp
+//   rate       how many runs in 10 are struck
+//   runs       gains a byte for each process that loads one of the shaders
+//   struck     gains a line for each shader that is changed
+std::optional<std::vector<Word>> sabotage(std::span<const Word> shader);
+
+}  // namespace gfxcheck::faults

@@ -1,0 +1,1 @@
+"""The real parts and the runners that end-to-end tests and benchmarks share."""

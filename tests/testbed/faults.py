@@ -1,0 +1,57 @@
+"""Seeds a fault in a llama.cpp build's shaders, through the layer in tests/fault_layer."""
+
+import json
+import re
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from tests.testbed.parts import BUILD
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    shaders: str
+    mutation: str
+    runs_in_ten: int = 10
+
+
+def catalogue() -> dict[str, Fault]:
+    entries = json.loads(Path(__file__).with_name("faults.json").read_text())
+    return {name: Fault(name, *fields) for name, fields in entries.items()}
+
+
+@cache
+def shader_names(engine: Path) -> list[str]:
+    library = next(engine.glob("**/libggml-vulkan.so"))
+    symbols = subprocess.check_output(["nm", "--dynamic", "--defined-only", library], text=True)
+    return re.findall(r" (\w+)_data$", symbols, re.MULTILINE)
+
+
+class SeededFault:
+    def __init__(self, fault: Fault, engine: Path, folder: Path, earlier_runs: int = 0) -> None:
+        self._folder = folder
+        chosen = [name for name in shader_names(engine) if re.match(fault.shaders, name)]
+        if not chosen:
+            raise ValueError(f"{engine} has no shader like {fault.shaders}")
+        folder.mkdir(parents=True)
+        (folder / "shaders").write_text("\n".join(chosen))
+        (folder / "fault").write_text(fault.mutation)
+        (folder / "rate").write_text(str(fault.runs_in_ten))
+        (folder / "runs").write_text("." * earlier_runs)
+        (folder / "struck").touch()
+
+    def environment(self) -> dict[str, str]:
+        return {
+            "VK_LAYER_PATH": str(BUILD / "tests/fault_layer"),
+            "VK_INSTANCE_LAYERS": "VK_LAYER_GFXCHECK_fault",
+            "GFXCHECK_FAULT_PLAN": str(self._folder),
+        }
+
+    def options(self) -> list[str]:
+        return [f"--env={name}={value}" for name, value in self.environment().items()]
+
+    def struck_shaders(self) -> set[str]:
+        return set((self._folder / "struck").read_text().split())

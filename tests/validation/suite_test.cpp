@@ -1,0 +1,60 @@
+#include "validation/suite.hpp"
+
+#include <gmock/gmock.h>
+
+#include "fixtures.hpp"
+
+namespace gfxcheck {
+namespace {
+
+std::set<std::string> case_ids(const std::string& suite) {
+  std::set<std::string> ids;
+  for (const Suite::Canary& canary : load_suite(suite).canaries) {
+    for (const Script& script : canary.scripts) {
+      EXPECT_TRUE(ids.insert(canary.name + "/" + script.name).second) << script.name << " comes twice";
+    }
+  }
+  return ids;
+}
+
+TEST(Suites, EachHoldsTheOneBefore) {
+  EXPECT_TRUE(std::ranges::includes(case_ids("standard"), case_ids("quick")));
+  EXPECT_TRUE(std::ranges::includes(case_ids("soak"), case_ids("standard")));
+}
+
+TEST(Suites, StandardRunsEveryCanary) {
+  EXPECT_EQ(load_suite("standard").canaries.size(), canary_recipes().size());
+}
+
+TEST(Suites, QuickHasTheCommonFormatsInPromptAndDecode) {
+  const std::set<std::string> ids = case_ids("quick");
+  std::set<std::string> formats;
+  for (const auto& [name, recipe] : canary_recipes()) {
+    if (ids.contains(name + "/prompt") && ids.contains(name + "/decode")) {
+      formats.insert({recipe.format, recipe.expert_format});
+    }
+  }
+  EXPECT_THAT(formats, testing::IsSupersetOf({"F16", "Q8_0", "Q4_0", "Q4_K", "Q6_K", "MXFP4"}));
+}
+
+TEST(Suites, ReachTheirLengths) {
+  for (const auto& [suite, length] : {std::pair("standard", 8192), {"soak", 65536}}) {
+    EXPECT_TRUE(std::ranges::any_of(scripts_of(suite, "long-f16"), [wanted = length](const Script& script) {
+      return script.with_tokens().length() == wanted;
+    })) << suite;
+  }
+}
+
+TEST(Script, GivesEachSequenceItsOwnStreamAndDropsADetour) {
+  const Script script{
+      .steps = {{.tokens = {2, 1}}, {.tokens = {1}, .detour = true}, {.tokens = {1, 2}, .logits = 1}}};
+  const std::vector<Step> steps = script.with_tokens({{{10, 11, 12}}, {{20, 21, 22}}}).steps;
+  ASSERT_EQ(steps.size(), 4);
+  EXPECT_EQ(std::get<step::Forget>(steps[2]).first, 2);
+  const Segment& last = std::get<step::Decode>(steps[3]).segments.at(1);
+  EXPECT_EQ(std::tuple(last.sequence, last.position, last.tokens, last.outputs),
+            std::tuple(1, 1, Tokens{21, 22}, 1));
+}
+
+}  // namespace
+}  // namespace gfxcheck
