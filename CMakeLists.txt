@@ -27,8 +27,9 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Embed.cmake)
 
-# The build tree has the installed layout, so the program finds its tap the same way in both.
+# The build tree has the installed layout, so the program finds its parts the same way in both.
 set(GFXCHECK_TAP_DIR lib/gfxcheck)
+set(GFXCHECK_KERNEL_DIR lib/gfxcheck-kernels)
 
 foreach(layer support host engine golden validation dashboards cli)
   add_subdirectory(${layer})

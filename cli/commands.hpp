@@ -31,7 +31,7 @@ struct RuntimeArguments {
 Environment environment_of(const RuntimeArguments& arguments);
 
 struct CheckArguments {
-  std::string engine;
+  std::string engine = "builtin";
   std::string server;
   Words devices;
   RuntimeArguments runtime;
@@ -50,8 +50,14 @@ struct CheckArguments {
   Words engine_flags;
   // As typed, up to the engine's flags.
   Words command_line;
+
+  // Only bench has these.
+  std::string against;
+  std::vector<int> depths;
+  int rounds = 0;
 };
 ExitCode check(const CheckArguments& arguments);
+ExitCode bench(const CheckArguments& arguments);
 
 struct AuditArguments {
   Words inputs;
@@ -92,6 +98,8 @@ struct GenerateArguments {
   std::string model;
   std::string prompt;
   std::string device = "CPU";
+  RuntimeArguments runtime;
+  bool allow_software = false;
   int tokens = 64;
   bool json = false;
 };

@@ -19,6 +19,7 @@ public:
     app_.footer(
         "Exit status: 0 pass, 1 a fault was found, 2 wrong usage or unreadable input, 125 no verdict.");
     add_check();
+    add_bench();
     add_audit();
     add_explain();
     add_doctor();
@@ -28,7 +29,8 @@ public:
 
   ExitCode run(Words words) {
     // The parser never sees the engine's flags, so it can't take one for ours.
-    if (const auto dashes = std::ranges::find(words, "--"); !words.empty() && words.front() == "check") {
+    if (const auto dashes = std::ranges::find(words, "--");
+        !words.empty() && (words.front() == "check" || words.front() == "bench")) {
       check_.engine_flags.assign(dashes == words.end() ? dashes : dashes + 1, words.end());
       words.erase(dashes, words.end());
       check_.command_line = words;
@@ -76,12 +78,37 @@ private:
         ->check(CLI::Range(0.1, 1e6).description(""));
   }
 
+  static void add_software(CLI::App& app, bool& allowed) {
+    app.add_flag("--allow-software", allowed, "Let a software Vulkan driver stand in for a GPU");
+  }
+
   void add_check() {
     CLI::App& app =
         command(app_, "check", "Check that an engine computes the right logits on a GPU",
                 "check --engine ./llama-b9222 --model qwen3.gguf -- --flash-attn on", check_, check);
-    CLI::Option* engine = option(app, "--engine", "DIR|ARCHIVE|URL", check_.engine,
-                                 "A llama.cpp build. An archive or URL may end in #sha256=DIGEST");
+    add_engine_options(app, "to check, besides the canaries");
+    option(app, "--suite", "NAME", check_.suite, "quick (the default), standard or soak");
+  }
+
+  void add_bench() {
+    CLI::App& app = command(app_, "bench", "Measure an engine's speed, and check the logits of what is timed",
+                            "bench --engine ./my-fork --against ./llama-b9222", check_, bench);
+    add_engine_options(app, "to time, in place of the generated ones");
+    option(app, "--against", "ENGINE", check_.against, "Another build, or builtin, to compare with")
+        ->excludes("--server");
+    option(app, "--depths", "N,...", check_.depths,
+           "Tokens in the cache before the prompt. The default is 0, and three depths with --against")
+        ->delimiter(',')
+        ->check(CLI::Range(0, 1 << 17).description(""));
+    option(app, "--rounds", "N", check_.rounds,
+           "Fresh processes to time. The default is 3, and 8 with --against")
+        ->check(CLI::Range(2, 1000).description(""));
+  }
+
+  void add_engine_options(CLI::App& app, const std::string& model_use) {
+    CLI::Option* engine = option(app, "--engine", "builtin|DIR|ARCHIVE|URL", check_.engine,
+                                 "A llama.cpp build, or by default gfxcheck's own engine. An archive or URL "
+                                 "may end in #sha256=DIGEST");
     CLI::Option* server =
         option(app, "--server", "URL", check_.server, "A running OpenAI-compatible server. It needs --model");
     server->excludes(engine);
@@ -89,15 +116,12 @@ private:
            "Such as Vulkan0, ROCm0 or CPU. The default is the engine's GPUs")
         ->delimiter(',');
     add_runtime(app, check_.runtime);
-    app.add_flag("--allow-software", check_.allow_software,
-                 "Let a software Vulkan driver stand in for a GPU");
+    add_software(app, check_.allow_software);
     option(app, "--policy", "FILE", check_.policy, "A project's release rules, as for audit");
     for (const char* local : {"--device", "--driver", "--rocm", "--env", "--allow-software", "--policy"}) {
       server->excludes(local);
     }
-    option(app, "--model", "FILE", check_.models,
-           "A GGUF file or an Ollama model to check, besides the canaries");
-    option(app, "--suite", "NAME", check_.suite, "quick (the default), standard or soak");
+    option(app, "--model", "FILE", check_.models, "A GGUF file or an Ollama model " + model_use);
     option(app, "--only", "GLOB", check_.only, "Run only the cases whose MODEL/SCENARIO matches");
     option(app, "--seed", "N", check_.seed, "Use other canaries of the same shapes");
     option(app, "--reference", "ENGINE", check_.reference,
@@ -173,7 +197,9 @@ private:
                             "generate --model qwen3.gguf --prompt 'Once upon a time'", generate_, generate);
     option(app, "--model", "FILE", generate_.model, "A GGUF file or an Ollama model")->required();
     option(app, "--prompt", "TEXT", generate_.prompt, "The text to continue")->required();
-    option(app, "--device", "NAME", generate_.device, "CPU");
+    option(app, "--device", "NAME", generate_.device, "CPU (the default), or such as Vulkan0 or ROCm0");
+    add_runtime(app, generate_.runtime);
+    add_software(app, generate_.allow_software);
     option(app, "--tokens", "N", generate_.tokens, "The most tokens to write. The default is 64")
         ->check(CLI::Range(1, 1 << 20).description(""));
   }

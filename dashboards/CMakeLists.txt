@@ -4,5 +4,6 @@ gfxcheck_layer(dashboards ON validation SOURCES
   terminal_explanation.cpp
   terminal_lines.cpp
   terminal_progress.cpp
+  terminal_speed.cpp
   terminal_summary.cpp
 )

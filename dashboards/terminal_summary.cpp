@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "dashboards/terminal_lines.hpp"
+#include "dashboards/terminal_speed.hpp"
+#include "host/runtime.hpp"
 #include "support/text.hpp"
 #include "validation/pattern.hpp"
 #include "validation/report_folder.hpp"
@@ -15,7 +17,8 @@ constexpr size_t cases_per_class = 4;
 std::string headline(const Report& report) {
   Lines devices;
   for (const Device& device : report.devices) {
-    devices.push_back(device.description);
+    devices.push_back(device.description +
+                      (is_software_device(device.description) ? ", a software driver" : ""));
   }
   const std::string subject = devices.empty()
                                   ? report.engine.label
@@ -31,6 +34,31 @@ std::string headline(const Report& report) {
     default:
       return fmt::format("UNTESTED  {}    no verdict, {}", subject, time);
   }
+}
+
+std::string shell_command(Lines words) {
+  std::ranges::transform(words, words.begin(), shell_quote);
+  return join(words, " ");
+}
+
+// A pass of ours must not be taken for a pass of what the user really runs.
+Lines opening(const Report& report, const NextSteps& next) {
+  Lines lines{headline(report)};
+  if (!report.engine.is_builtin) {
+    return lines;
+  }
+  const auto command = [](const InstalledEngine& engine) {
+    return "gfxcheck check " + shell_command(engine.arguments);
+  };
+  const InstalledEngine first =
+      next.installed.empty() ? InstalledEngine{"llama.cpp", {"--engine", "DIR"}} : next.installed.front();
+  lines.front() +=
+      fmt::format(". Your own llama.cpp was not tested. For {}, run: {}", first.name, command(first));
+  for (size_t index = 1; index < next.installed.size(); ++index) {
+    lines.push_back(
+        fmt::format("{}For {}, run: {}", indent, next.installed[index].name, command(next.installed[index])));
+  }
+  return lines;
 }
 
 void add_texts(const CaseResult& result, Lines& lines) {
@@ -115,8 +143,7 @@ void add_next_steps(const Report& report, const NextSteps& next, Lines& lines) {
     Lines words = next.command;
     words.insert(words.end(), {"--only", first->id()});
     words.insert(words.end(), next.engine_flags.begin(), next.engine_flags.end());
-    std::ranges::transform(words, words.begin(), shell_quote);
-    lines.push_back("  Run one case again:  " + join(words, " "));
+    lines.push_back("  Run one case again:  " + shell_command(words));
   }
   if (first != report.cases.end() && !first->log_file.empty()) {
     lines.push_back("  Its log:             " + (next.folder / first->log_file).string());
@@ -127,17 +154,19 @@ void add_next_steps(const Report& report, const NextSteps& next, Lines& lines) {
 }  // namespace
 
 std::string terminal_summary(const Report& report, const NextSteps& next) {
-  std::vector<Lines> paragraphs{{headline(report)}, {}};
+  std::vector<Lines> paragraphs{opening(report, next), {}};
   for (const std::string& kind : classes_of(report.all_findings(), Severity::fault)) {
     add_class(report, kind, paragraphs.back());
   }
   if (const Lines pattern = pattern_of_failures(report); !pattern.empty()) {
     paragraphs.push_back({"  " + join(pattern, " ")});
   }
+  std::ranges::move(speed_paragraphs(report), std::back_inserter(paragraphs));
   Lines& remarks = paragraphs.emplace_back();
   if (report.cases.empty()) {
-    remarks.push_back(fmt::format(
-        "  No case of the {} suite matches --only. Case names look like dense-f16/decode.", report.suite));
+    remarks.push_back(fmt::format("  No case of the {} suite matches --only. Case names look like {}.",
+                                  report.suite,
+                                  report.suite == speed_suite ? "large-dense/speed" : "dense-f16/decode"));
   }
   add_unjudged(report, Status::error, remarks);
   add_unjudged(report, Status::skip, remarks);

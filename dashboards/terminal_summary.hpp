@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/installed_engines.hpp"
 #include "validation/report.hpp"
 
 namespace gfxcheck {
@@ -9,6 +10,8 @@ struct NextSteps {
   std::vector<std::string> command;
   std::vector<std::string> engine_flags;
   fs::path folder;
+  // To suggest, after a check of the built-in engine.
+  std::vector<InstalledEngine> installed;
 };
 
 // The answer, then the evidence, then what to do.

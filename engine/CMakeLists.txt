@@ -10,7 +10,11 @@ gfxcheck_layer(engine ON host SOURCES
   model/sentencepiece_tokenizer.cpp
   model/symbol_merging.cpp
   model/tokenizer.cpp
+  child/child_session.cpp
+  child/connection.cpp
+  child/engine_process.cpp
   builtin/backend.cpp
+  builtin/builtin_engine.cpp
   builtin/graph.cpp
   builtin/hyperparameters.cpp
   builtin/cpu/attention.cpp
@@ -19,11 +23,18 @@ gfxcheck_layer(engine ON host SOURCES
   builtin/cpu/matmul.cpp
   builtin/cpu/rounding.cpp
   builtin/cpu/row_operations.cpp
+  builtin/gpu/attention.cpp
+  builtin/gpu/device_memory.cpp
+  builtin/gpu/device_weights.cpp
+  builtin/gpu/gpu_backend.cpp
+  builtin/gpu/instruments.cpp
+  builtin/gpu/kernel.cpp
+  builtin/gpu/multiplication.cpp
+  llama/buffer_sizes.cpp
   llama/build.cpp
   llama/launcher.cpp
   llama/llama_engine.cpp
   llama/static_session.cpp
-  llama/tap_connection.cpp
   llama/tap_session.cpp
   llama/user_flags.cpp
   server/connection.cpp
@@ -50,6 +61,29 @@ target_link_libraries(gfxcheck_tap PRIVATE ${CMAKE_DL_LIBS})
 install(TARGETS gfxcheck_tap DESTINATION ${GFXCHECK_TAP_DIR})
 
 add_dependencies(gfxcheck_engine gfxcheck_tap)
-set_source_files_properties(llama/llama_engine.cpp llama/tap_connection.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(llama/llama_engine.cpp llama/tap_session.cpp PROPERTIES COMPILE_DEFINITIONS
   "GFXCHECK_TAP_DIR=\"${GFXCHECK_TAP_DIR}\";GFXCHECK_TAP_NAME=\"$<TARGET_FILE_NAME:gfxcheck_tap>\""
 )
+
+# Only the worker, gfxcheck-engine, loads a GPU's driver.
+add_library(gfxcheck_drivers STATIC
+  builtin/hip/hip_driver.cpp
+  builtin/hip/runtime.cpp
+  builtin/vulkan/abilities.cpp
+  builtin/vulkan/vulkan_driver.cpp
+  builtin/vulkan/vulkan_gpu.cpp
+)
+target_link_libraries(gfxcheck_drivers PUBLIC gfxcheck_engine PRIVATE Vulkan::Headers)
+target_compile_definitions(gfxcheck_drivers PRIVATE VK_NO_PROTOTYPES)
+add_executable(gfxcheck-engine builtin/worker/main.cpp builtin/worker/service.cpp)
+set_target_properties(gfxcheck-engine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+target_link_libraries(gfxcheck-engine PRIVATE gfxcheck_drivers)
+install(TARGETS gfxcheck-engine DESTINATION libexec)
+set_source_files_properties(builtin/builtin_engine.cpp PROPERTIES COMPILE_DEFINITIONS
+  "GFXCHECK_WORKER=\"libexec/$<TARGET_FILE_NAME:gfxcheck-engine>\""
+)
+set_property(SOURCE builtin/builtin_engine.cpp builtin/worker/main.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  GFXCHECK_KERNEL_DIR="${GFXCHECK_KERNEL_DIR}"
+)
+
+add_subdirectory(builtin)

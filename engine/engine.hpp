@@ -7,10 +7,20 @@
 #include "engine/logits.hpp"
 #include "engine/model/gguf.hpp"
 #include "engine/scenario.hpp"
+#include "support/system.hpp"
 
 namespace gfxcheck {
 
 inline constexpr std::string_view cpu_device = "CPU";
+
+// How to start an engine's processes.
+struct EngineOptions {
+  Environment environment;
+  std::vector<std::string> flags;
+  // Ask it to show a software Vulkan driver, if it has no GPU.
+  bool allow_software = false;
+  double patience_seconds = 60;
+};
 
 struct Device {
   // llama.cpp's name, such as Vulkan0.
@@ -28,6 +38,8 @@ struct Failure {
     refused,
     // This build or machine can't do what the scenario asks.
     not_applicable,
+    // The engine lacks what this device needs.
+    unsupported,
     // We could not drive the engine, which says nothing about its results.
     harness,
   };
@@ -43,6 +55,8 @@ struct Work {
   std::map<std::string, double> shares;
   // What the CPU computed besides looking up embeddings, by ggml's names.
   std::vector<std::string> cpu_operations;
+  // The memory that it took on the device, if it tells.
+  std::optional<uint64_t> device_bytes;
 };
 
 struct Outcome {
@@ -83,6 +97,8 @@ public:
   // From an engine that tells only its most likely tokens.
   virtual void top_of_row(const RowPlace& place, std::span<const Likely> top) = 0;
   virtual void generated(const Generation& generation) = 0;
+  // Some engines ask as they generate, and stop early if told to.
+  virtual bool wants_more_after(Token /*token*/) { return true; }
 };
 
 struct Launch {
@@ -101,14 +117,41 @@ public:
   virtual Outcome run(const Scenario& scenario, Capture& capture) = 0;
 };
 
+// What a device gave back for a probe.
+struct ProbeReading {
+  // How many lanes the driver says that a wave has.
+  uint32_t lanes = 0;
+  std::vector<uint32_t> words;
+};
+
+// Kernels that need no model, on one device. After a crash or a hang, the next call starts anew.
+class Instruments {
+public:
+  virtual ~Instruments() = default;
+  // See kernels/probes.hpp.
+  virtual std::variant<ProbeReading, Failure> probe(uint32_t which, std::span<const uint32_t> input) = 0;
+  // In bytes a second.
+  virtual std::variant<double, Failure> bandwidth() = 0;
+};
+
+// A back end's library that could not be loaded.
+struct MissingLibrary {
+  // What its devices' names would start with.
+  std::string backend;
+  std::string message;
+  std::string remedy;
+};
+
 // What an engine says about itself, before any model is loaded.
 struct Survey {
   std::string label;
+  bool is_builtin = false;
   // Of the engine's programs and libraries. Empty for a server that we did not start.
   std::string sha256;
   // Its GPUs. The CPU is always on offer.
   std::vector<Device> devices;
   std::vector<std::string> libraries;
+  std::vector<MissingLibrary> missing_libraries;
   std::map<std::string, std::string> variables;
   // What this way of running it can't show, as sentences.
   std::vector<std::string> blind_spots;
@@ -128,6 +171,11 @@ public:
   // The settings that would really hold, or why the scenario can't be run.
   virtual std::variant<Settings, std::string> adapt(const Scenario& scenario) const = 0;
   virtual std::unique_ptr<Session> open(const Launch& launch) const = 0;
+
+  // What it lacks for this model, if it knows without trying.
+  virtual std::optional<std::string> lacks(const Gguf& /*model*/) const { return std::nullopt; }
+  // Only the built-in engine has them, and only on a GPU.
+  virtual std::unique_ptr<Instruments> instruments(const std::string& /*device*/) const { return nullptr; }
 };
 
 }  // namespace gfxcheck

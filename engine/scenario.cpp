@@ -15,6 +15,12 @@ std::string_view name_of(Placement placement) {
   return names.at(static_cast<size_t>(placement));
 }
 
+Segment Segment::part(int first, int stop) const {
+  const auto start = tokens.begin() + (first - position);
+  return {sequence, first, Tokens(start, start + (stop - first)),
+          std::clamp(outputs - (end() - stop), 0, stop - first)};
+}
+
 int Scenario::length() const {
   int longest = 0;
   for (const Step& step : steps) {

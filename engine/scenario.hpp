@@ -45,6 +45,8 @@ struct Segment {
   int outputs = 0;
 
   int end() const { return position + static_cast<int>(tokens.size()); }
+  // Its positions from `first` up to `stop`.
+  Segment part(int first, int stop) const;
 };
 
 namespace step {

@@ -36,6 +36,10 @@ struct Recipe {
 inline constexpr uint64_t default_seed = 1;
 
 const std::map<std::string, Recipe>& canary_recipes();
+// Models to time, which no suite's "*" stands for.
+const std::map<std::string, Recipe>& speed_recipes();
+// From either.
+const Recipe& recipe_named(const std::string& name);
 
 // The same recipe and seed give the same bytes on every machine.
 // `redrawn` names one tensor to draw from another seed, which shows whether that tensor matters.

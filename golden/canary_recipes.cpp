@@ -29,14 +29,15 @@ json resolved(const json& recipes, const std::string& name) {
   return recipe;
 }
 
-std::map<std::string, Recipe> read_recipes() {
-  const json document = json::parse(embedded::canaries_json, nullptr, true, /*ignore_comments=*/true);
+const json& document() {
+  static const json parsed = json::parse(embedded::canaries_json, nullptr, true, /*ignore_comments=*/true);
+  return parsed;
+}
+
+std::map<std::string, Recipe> read_recipes(const json& section) {
   std::map<std::string, Recipe> recipes;
-  for (const auto& entry : document.at("recipes").items()) {
-    recipes[entry.key()] = resolved(document["recipes"], entry.key());
-  }
-  for (const std::string format : document.at("formats")) {
-    recipes["dense-" + lower_case(format)].format = format;
+  for (const auto& entry : section.items()) {
+    recipes[entry.key()] = resolved(section, entry.key());
   }
   return recipes;
 }
@@ -44,12 +45,27 @@ std::map<std::string, Recipe> read_recipes() {
 }  // namespace
 
 const std::map<std::string, Recipe>& canary_recipes() {
-  static const std::map<std::string, Recipe> recipes = read_recipes();
+  static const std::map<std::string, Recipe> recipes = [] {
+    std::map<std::string, Recipe> all = read_recipes(document().at("recipes"));
+    for (const std::string format : document().at("formats")) {
+      all["dense-" + lower_case(format)].format = format;
+    }
+    return all;
+  }();
   return recipes;
 }
 
+const std::map<std::string, Recipe>& speed_recipes() {
+  static const std::map<std::string, Recipe> recipes = read_recipes(document().at("speed"));
+  return recipes;
+}
+
+const Recipe& recipe_named(const std::string& name) {
+  return (speed_recipes().contains(name) ? speed_recipes() : canary_recipes()).at(name);
+}
+
 CanaryFile cached_canary(const std::string& name, uint64_t seed, const Cache& cache) {
-  const Recipe& recipe = canary_recipes().at(name);
+  const Recipe& recipe = recipe_named(name);
   const std::string key = sha256(bytes_of(json::array({writer_version, recipe, seed}).dump())).substr(0, 16);
   CanaryFile file{cache.canaries() / key / (name + ".gguf")};
   const fs::path record = cache.canaries() / key / (name + ".sha256");

@@ -3,6 +3,7 @@ gfxcheck_layer(host ON support SOURCES
   cache.cpp
   driver_probe.cpp
   gfx_target.cpp
+  installed_engines.cpp
   inventory.cpp
   machine_linux.cpp
   ollama_store.cpp

@@ -18,7 +18,7 @@ struct Answer {
 };
 
 Answer ask(Fields arguments, const Environment& environment, double patience_seconds) {
-  const fs::path program = executable_path().parent_path().parent_path() / GFXCHECK_PROBE;
+  const fs::path program = install_root() / GFXCHECK_PROBE;
   if (!fs::exists(program)) {
     throw trouble("{} is missing. Install gfxcheck again.", program.string());
   }

@@ -9,6 +9,9 @@
 namespace gfxcheck {
 namespace {
 
+constexpr const char* default_host = "registry.ollama.ai";
+constexpr const char* default_namespace = "library";
+
 // HOST, NAMESPACE, MODEL and TAG, or nothing if `name` is not a model's name.
 std::vector<std::string> name_parts(const std::string& name) {
   std::vector<std::string> parts = split(name, "/");
@@ -21,7 +24,7 @@ std::vector<std::string> name_parts(const std::string& name) {
   }
   model_and_tag.resize(2, "latest");
   parts.back() = model_and_tag[0];
-  const std::vector<std::string> defaults{"registry.ollama.ai", "library"};
+  const std::vector<std::string> defaults{default_host, default_namespace};
   parts.insert(parts.begin(), defaults.begin(), defaults.begin() + (3 - std::ssize(parts)));
   parts.push_back(model_and_tag[1]);
   return parts;
@@ -71,6 +74,17 @@ std::vector<fs::path> ollama_stores() {
     stores.insert(stores.begin(), *home / ".ollama" / "models");
   }
   return stores;
+}
+
+std::optional<std::string> any_ollama_model(const std::vector<fs::path>& stores) {
+  for (const fs::path& store : stores) {
+    for (const fs::path& model : list_folder(store / "manifests" / default_host / default_namespace)) {
+      if (const std::vector<fs::path> tags = list_folder(model); !tags.empty()) {
+        return fmt::format("{}:{}", model.filename().string(), tags.front().filename().string());
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<fs::path> find_ollama_model(const std::string& name, const std::vector<fs::path>& stores) {

@@ -79,6 +79,23 @@ std::optional<fs::path> hip_runtime_in(const fs::path& folder) {
   return std::nullopt;
 }
 
+std::optional<fs::path> chosen_hip_runtime(const fs::path& root, const Environment& environment) {
+  std::vector<fs::path> folders = library_path_of(environment);
+  folders.push_back(root / "opt/rocm/lib");
+  std::ranges::move(system_library_folders(root), std::back_inserter(folders));
+  if (const auto named = environment.find("ROCM_PATH");
+      named != environment.end() && !named->second.empty()) {
+    const fs::path rocm = named->second;
+    folders = {rocm / "lib", rocm / "lib64", rocm / "bin", rocm / "lib/x86_64-linux-gnu"};
+  }
+  for (const fs::path& folder : folders) {
+    if (auto runtime = hip_runtime_in(folder)) {
+      return runtime;
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Version> rocm_version_of(const fs::path& hip_runtime) {
   const auto record = read_fact(hip_runtime.parent_path().parent_path() / ".info/version");
   return Version::find_in(record.value_or(hip_runtime.filename().string()));

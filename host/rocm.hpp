@@ -18,6 +18,9 @@ std::optional<int> rocm_major_of(std::string_view file_name);
 // The HIP runtime in a folder of libraries.
 std::optional<fs::path> hip_runtime_in(const fs::path& folder);
 
+// The one under ROCM_PATH if that is set. Else the first on the library path, in /opt/rocm, or the system's.
+std::optional<fs::path> chosen_hip_runtime(const fs::path& root, const Environment& environment);
+
 // Of the ROCm that a HIP runtime belongs to: its install's own record, else the library's file name.
 std::optional<Version> rocm_version_of(const fs::path& hip_runtime);
 

@@ -46,10 +46,10 @@ std::vector<fs::path> rocm_library_folders(const fs::path& rocm) {
 }
 
 Environment result_changing_variables(const Environment& environment) {
-  constexpr std::array prefixes{"ACO_",     "AMD_",       "AMDVLK_", "CUDA_LAUNCH_", "CUDA_VISIBLE_",
-                                "GALLIVM_", "GGML_",      "GPU_",    "HIP_",         "HIPBLASLT_",
-                                "HSA_",     "LD_PRELOAD", "LP_",     "MESA_",        "RADV_",
-                                "ROCBLAS_", "ROCM_",      "ROCR_",   "VK_"};
+  constexpr std::array prefixes{"ACO_",       "AMD_",         "AMDVLK_",    "CUDA_LAUNCH_", "CUDA_VISIBLE_",
+                                "GALLIVM_",   "GFXCHECK_VK_", "GGML_",      "GPU_",         "HIP_",
+                                "HIPBLASLT_", "HSA_",         "LD_PRELOAD", "LP_",          "MESA_",
+                                "RADV_",      "ROCBLAS_",     "ROCM_",      "ROCR_",        "VK_"};
   Environment chosen = environment;
   std::erase_if(chosen, [&](const auto& variable) {
     return std::ranges::none_of(prefixes,

@@ -19,7 +19,10 @@ std::optional<std::string> environment_variable(const std::string& name);
 // Puts `entry` first in a list variable such as PATH.
 void prepend_to_list(Environment& environment, const std::string& name, const std::string& entry);
 
-fs::path executable_path();
+std::vector<fs::path> program_search_path();
+
+// The folder above the one that holds this program.
+fs::path install_root();
 std::optional<fs::path> home_folder();
 
 // The per-user folder under which programs keep caches.

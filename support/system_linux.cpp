@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "support/system.hpp"
+#include "support/text.hpp"
 
 namespace gfxcheck {
 
@@ -36,8 +37,13 @@ void prepend_to_list(Environment& environment, const std::string& name, const st
   list = list.empty() ? entry : entry + ":" + list;
 }
 
-fs::path executable_path() {
-  return fs::read_symlink("/proc/self/exe");
+std::vector<fs::path> program_search_path() {
+  const std::vector<std::string> folders = split(environment_variable("PATH").value_or(""), ":");
+  return {folders.begin(), folders.end()};
+}
+
+fs::path install_root() {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path();
 }
 
 std::optional<fs::path> home_folder() {

@@ -3,9 +3,13 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 add_subdirectory(fault_layer)
 add_subdirectory(fuzz)
+add_subdirectory(lane_executor)
 
 add_executable(model_tool tools/model_tool.cpp)
 target_link_libraries(model_tool PRIVATE gfxcheck_golden)
+
+add_executable(pipeline_tool tools/pipeline_tool.cpp)
+target_link_libraries(pipeline_tool PRIVATE gfxcheck_drivers)
 
 add_library(engine_stand_in MODULE tools/engine_stand_in.cpp)
 target_link_libraries(engine_stand_in PRIVATE ${CMAKE_DL_LIBS})

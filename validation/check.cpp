@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "host/runtime.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "validation/build_audit.hpp"
@@ -11,14 +12,12 @@
 #include "validation/doctor.hpp"
 #include "validation/judges/failure_judge.hpp"
 #include "validation/logs/log_reader.hpp"
+#include "validation/probes.hpp"
 #include "validation/report_folder.hpp"
 #include "validation/suite.hpp"
 
 namespace gfxcheck {
 namespace {
-
-// From this size on, a golden is slow enough that crashes and NaN are looked for first.
-constexpr uint64_t large_model_parameters = 100'000'000;
 
 Script screening_script(const Settings& settings) {
   return {screening_scenario,
@@ -55,15 +54,22 @@ public:
     report_.seed = plan_.seed;
     report_.only = plan_.only;
     report_.engine = engine_.survey();
-    const Suite suite = load_suite(plan_.suite);
+    const bool is_bench = plan_.suite == speed_suite;
+    const Suite suite = is_bench ? Suite() : load_suite(plan_.suite);
     if (report_.audit) {
       append(report_.warnings, as_warnings(report_.audit->all_findings()));
+    }
+    if (report_.audit || report_.engine.is_builtin) {
       append(report_.warnings, diagnose(report_.host));
     }
     save();
     if (choose_devices_or_fail()) {
       plan_models(suite);
+      plan_speed(is_bench, suite);
       check_self_contained();
+      if (!is_bench) {
+        run_probes();
+      }
       for (const auto& [subject, model_plan] : models_) {
         check_model(*subject, model_plan);
       }
@@ -79,13 +85,12 @@ private:
     const size_t slash = start_case.find('/');
     CaseResult start{std::string(start_case.substr(0, slash)), std::string(start_case.substr(slash + 1)),
                      join(plan_.devices.names, ",")};
-    auto choice = choose_devices(survey.devices, plan_.devices);
+    auto choice = choose_devices(survey, plan_.devices);
     if (survey.failure) {
       judge_failure(*survey.failure, start);
-    } else if (const auto* fault = std::get_if<Finding>(&choice)) {
+    } else if (const auto* faults = std::get_if<Findings>(&choice)) {
       start.status = Status::fail;
-      start.findings = {*fault};
-      append(start.findings, read_log(survey.log));
+      start.findings = *faults;
       start.log = survey.log;
       append(report_.warnings, diagnose(report_.host));
     } else {
@@ -93,6 +98,10 @@ private:
       if (report_.on_software()) {
         warn(finding_class::software_device,
              "A software driver stood in for a GPU, so this says nothing about hardware.");
+      }
+      if (survey.is_builtin && std::ranges::count(report_.devices, cpu_device, &Device::name) != 0) {
+        warn(finding_class::shared_reference,
+             "On the CPU, the built-in engine is the code that made the goldens, so this shows little.");
       }
       for (const std::string& blind_spot : survey.blind_spots) {
         warn(finding_class::weak_evidence, blind_spot);
@@ -111,15 +120,62 @@ private:
     }
   }
 
+  void run_probes() {
+    std::vector<std::string> names = probe_names();
+    std::erase_if(names,
+                  [&](const std::string& name) { return !is_selected(plan_.only, probe_cases, name); });
+    for (const Device& device : report_.devices) {
+      const std::unique_ptr<Instruments> instruments = engine_.instruments(device.name);
+      total_cases_ += instruments ? names.size() : 0;
+      for (const std::string& name : instruments ? names : std::vector<std::string>()) {
+        run_timed({probe_cases, name, device.name},
+                  [&](CaseResult& result) { run_probe_case(*instruments, result); });
+      }
+    }
+  }
+
+  void add_plan(const Subject& subject, ModelPlan model_plan) {
+    for (const CaseGroup& group : model_plan.groups) {
+      total_cases_ += group.scripts.size();
+    }
+    if (!model_plan.groups.empty()) {
+      models_.emplace_back(&subject, std::move(model_plan));
+    }
+  }
+
+  void plan_speed(bool is_bench, const Suite& suite) {
+    std::vector<Device> devices = report_.devices;
+    std::erase_if(devices, [&](const Device& device) {
+      return !is_bench && (!suite.checks_speed || !plan_.with_canaries || device.name == cpu_device ||
+                           is_software_device(device.description));
+    });
+    const auto add = [&](const Subject& subject) {
+      const Workload& workload = workloads_[&subject] =
+          choose_workload(subject.model, devices, plan_.speed.depths, plan_.speed.against != nullptr);
+      const Script script = workload.script(speed_settings(engine_, workload));
+      ModelPlan model_plan = plan_cases(subject, {script}, engine_, devices, plan_.only);
+      if (!model_plan.golden_scripts.empty()) {
+        model_plan.golden_scripts.push_back(
+            workload.brief().script(model_plan.golden_scripts.front().settings));
+      }
+      timed_rates_ += model_plan.groups.size() * workload.rates().size();
+      add_plan(subject, std::move(model_plan));
+    };
+    if (is_bench && !plan_.user_models.empty()) {
+      std::ranges::for_each(plan_.user_models, add);
+      return;
+    }
+    for (const std::string& name : speed_models(devices)) {
+      if (!devices.empty() && is_selected(plan_.only, name, speed_scenario)) {
+        progress_.note(fmt::format("Preparing the model {}, to time.", name));
+        add(canaries_.emplace_back(Subject::canary(name, plan_.seed, cache_)));
+      }
+    }
+  }
+
   void plan_models(const Suite& suite) {
     const auto add = [&](const Subject& subject, const std::vector<Script>& scripts) {
-      ModelPlan model_plan = plan_cases(subject, scripts, engine_, report_.devices, plan_.only);
-      for (const CaseGroup& group : model_plan.groups) {
-        total_cases_ += group.scripts.size();
-      }
-      if (!model_plan.groups.empty()) {
-        models_.emplace_back(&subject, std::move(model_plan));
-      }
+      add_plan(subject, plan_cases(subject, scripts, engine_, report_.devices, plan_.only));
     };
     for (const Suite::Canary& canary : plan_.with_canaries ? suite.canaries : std::vector<Suite::Canary>()) {
       if (std::ranges::any_of(canary.scripts, [&](const Script& script) {
@@ -141,6 +197,11 @@ private:
         model_plan.groups, false, [](const CaseGroup& group) { return group.objection.has_value(); });
     if (runnable == model_plan.groups.end()) {
       return end_all(subject, model_plan, {});
+    }
+    if (const std::optional<std::string> lack = engine_.lacks(subject.model)) {
+      return end_all(subject, model_plan, [&](CaseResult& result) {
+        skip(result, skip_reason::unsupported, fmt::format("The engine lacks {}.", *lack));
+      });
     }
     const std::unique_ptr<Reference> reference = goldens_.reference_for(subject);
     const GoldenOrder order = subject.order_for(model_plan.golden_scripts);
@@ -204,6 +265,11 @@ private:
     const Launch launch = launch_for(subject, group);
     const std::unique_ptr<Session> session = engine_.open(launch);
     for_each_case(subject, group, [&](const Script& script, CaseResult& result) {
+      if (script.name == speed_scenario) {
+        const Device& device = *std::ranges::find(report_.devices, result.device, &Device::name);
+        return run_speed_case(engine_, plan_.speed,
+                              {subject, device, workloads_.at(&subject), standard, timed_rates_}, result);
+      }
       const Scenario scenario = script.with_tokens(standard.golden->header().streams);
       script.runs == 1 ? run_case(*session, launch, scenario, standard, result)
                        : run_repeatedly(engine_, launch, scenario, standard, script.runs, result);
@@ -213,13 +279,18 @@ private:
   void for_each_case(const Subject& subject, const CaseGroup& group,
                      const std::function<void(const Script&, CaseResult&)>& work) {
     for (const Script& script : group.scripts) {
-      CaseResult result = blank_case(subject, group, script);
-      progress_.case_started(result, report_.cases.size() + 1, total_cases_);
-      const Stopwatch stopwatch;
-      group.objection ? skip(result, skip_reason::not_applicable, *group.objection) : work(script, result);
-      result.seconds = stopwatch.seconds();
-      record(std::move(result));
+      run_timed(blank_case(subject, group, script), [&](CaseResult& result) {
+        group.objection ? skip(result, skip_reason::not_applicable, *group.objection) : work(script, result);
+      });
     }
+  }
+
+  void run_timed(CaseResult result, const std::function<void(CaseResult&)>& work) {
+    progress_.case_started(result, report_.cases.size() + 1, total_cases_);
+    const Stopwatch stopwatch;
+    work(result);
+    result.seconds = stopwatch.seconds();
+    record(std::move(result));
   }
 
   void warn(const std::string& kind, const std::string& message, const std::string& remedy = {}) {
@@ -255,7 +326,9 @@ private:
   KernelLog kernel_log_{machine_root()};
   std::deque<Subject> canaries_;
   std::vector<std::pair<const Subject*, ModelPlan>> models_;
+  std::map<const Subject*, Workload> workloads_;
   size_t total_cases_ = 0;
+  size_t timed_rates_ = 0;
 };
 
 }  // namespace

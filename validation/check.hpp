@@ -3,6 +3,7 @@
 #include "golden/canary.hpp"
 #include "validation/device_choice.hpp"
 #include "validation/golden_source.hpp"
+#include "validation/speed/speed_runner.hpp"
 
 namespace gfxcheck {
 
@@ -18,6 +19,7 @@ struct CheckPlan {
   std::optional<fs::path> self_contained_in;
   // Takes report.json and logs/.
   fs::path out;
+  SpeedRequest speed;
 };
 
 // Runs a suite, and saves the report after each case. `report` holds what the caller knows about the run.

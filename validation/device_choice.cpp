@@ -6,11 +6,12 @@
 
 #include "host/runtime.hpp"
 #include "support/text.hpp"
+#include "validation/logs/log_reader.hpp"
 
 namespace gfxcheck {
 namespace {
 
-Finding no_device(const std::string& missing, const std::vector<Device>& usable, bool hides_software) {
+Finding no_device(const std::string& missing, const std::vector<Device>& usable, const Survey& survey) {
   std::vector<std::string> names;
   names.reserve(usable.size());
   for (const Device& device : usable) {
@@ -19,13 +20,32 @@ Finding no_device(const std::string& missing, const std::vector<Device>& usable,
   Finding finding{finding_class::no_device, fmt::format("the engine offers no {}", missing)};
   if (!names.empty()) {
     finding.remedy = fmt::format("It offers {}.", join(names, ", "));
-  } else if (hides_software) {
+  } else if (!survey.devices.empty()) {
     finding.remedy = "It has only a software driver. Install the GPU's driver, or pass --allow-software.";
+  } else if (survey.is_builtin) {
+    finding.remedy = "Install the GPU's driver. gfxcheck doctor tells what else is amiss.";
   } else {
     finding.remedy =
         "It would run on the CPU. Check that the build has a GPU back end, and that the driver is installed.";
   }
   return finding;
+}
+
+Findings with_causes(Finding fault, const Survey& survey, const std::string& device) {
+  Findings findings{std::move(fault)};
+  for (const MissingLibrary& library : survey.missing_libraries) {
+    if (lower_case(device).starts_with(lower_case(library.backend))) {
+      findings.push_back({finding_class::missing_library, library.message, library.remedy});
+    }
+  }
+  append(findings, read_log(survey.log));
+  return findings;
+}
+
+void drop_unless_all(std::vector<Device>& devices, bool (*is_lesser)(const Device&)) {
+  if (!std::ranges::all_of(devices, is_lesser)) {
+    std::erase_if(devices, is_lesser);
+  }
 }
 
 }  // namespace
@@ -39,20 +59,20 @@ void require_well_formed(const DeviceRequest& request) {
   }
 }
 
-std::variant<std::vector<Device>, Finding> choose_devices(const std::vector<Device>& offered,
-                                                          const DeviceRequest& request) {
-  std::vector<Device> usable = offered;
+std::variant<std::vector<Device>, Findings> choose_devices(const Survey& survey,
+                                                           const DeviceRequest& request) {
+  std::vector<Device> usable = survey.devices;
   std::erase_if(usable, [&](const Device& device) {
     return !request.allow_software && is_software_device(device.description);
   });
-  const bool hides_software = usable.size() < offered.size();
   if (request.names.empty()) {
-    // As llama.cpp does, we leave an integrated GPU alone when there is a card.
-    if (!std::ranges::all_of(usable, &Device::integrated)) {
-      std::erase_if(usable, [](const Device& device) { return device.integrated; });
-    }
+    // As llama.cpp does, we leave software alone when there is a GPU, and an integrated one when there is a
+    // card.
+    drop_unless_all(usable, [](const Device& device) { return is_software_device(device.description); });
+    drop_unless_all(usable, [](const Device& device) { return device.integrated; });
     if (usable.empty()) {
-      return no_device("GPU", usable, hides_software);
+      // Any GPU would have shown through Vulkan.
+      return with_causes(no_device("GPU", usable, survey), survey, "Vulkan");
     }
     return usable;
   }
@@ -63,7 +83,7 @@ std::variant<std::vector<Device>, Finding> choose_devices(const std::vector<Devi
     const auto device = std::ranges::find(candidates, lower_case(name),
                                           [](const Device& each) { return lower_case(each.name); });
     if (device == candidates.end()) {
-      return no_device("device " + name, usable, hides_software);
+      return with_causes(no_device("device " + name, usable, survey), survey, name);
     }
     if (std::ranges::find(chosen, device->name, &Device::name) == chosen.end()) {
       chosen.push_back(*device);

@@ -14,8 +14,8 @@ struct DeviceRequest {
 // Refuses a name that no engine could offer.
 void require_well_formed(const DeviceRequest& request);
 
-// The devices to check, or the fault no-device.
-std::variant<std::vector<Device>, Finding> choose_devices(const std::vector<Device>& offered,
-                                                          const DeviceRequest& request);
+// The devices to check, or the fault no-device and what the survey shows of its cause.
+std::variant<std::vector<Device>, Findings> choose_devices(const Survey& survey,
+                                                           const DeviceRequest& request);
 
 }  // namespace gfxcheck

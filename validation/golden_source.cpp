@@ -50,7 +50,7 @@ std::optional<Golden> GoldenSource::find(const GoldenOrder& order, const Referen
 }
 
 void GoldenSource::announce(const Subject& subject, const GoldenOrder& order) {
-  if (subject.seed) {
+  if (subject.seed && subject.model.parameter_count() < large_model_parameters) {
     return;
   }
   const GoldenCost cost = estimate_cost(order);

@@ -6,11 +6,14 @@
 
 namespace gfxcheck {
 
+// From this size on, a golden is slow to make.
+inline constexpr uint64_t large_model_parameters = 100'000'000;
+
 // Where goldens come from: the user's files, the cache, the built-in reference or a trusted build.
 class GoldenSource {
 public:
   // The trusted build is started, with its GPUs hidden, only if a model needs it.
-  GoldenSource(const Cache& cache, std::optional<llama::Build> trusted, llama::EngineOptions options,
+  GoldenSource(const Cache& cache, std::optional<llama::Build> trusted, EngineOptions options,
                Progress& progress)
       : cache_(cache), trusted_(std::move(trusted)), options_(std::move(options)), progress_(progress) {}
 
@@ -28,7 +31,7 @@ public:
 private:
   const Cache& cache_;
   std::optional<llama::Build> trusted_;
-  llama::EngineOptions options_;
+  EngineOptions options_;
   Progress& progress_;
   std::unique_ptr<Engine> trusted_engine_;
   std::map<std::string, Golden> files_;

@@ -22,6 +22,10 @@ Names failing_values(const Report& report, const Trait& trait) {
   Names failing;
   Names judged;
   for (const CaseResult& result : report.cases) {
+    // Neither tells which models or settings give wrong results.
+    if (result.model == probe_cases || result.scenario == speed_scenario) {
+      continue;
+    }
     if (result.status == Status::fail) {
       add_once(failing, trait(result));
     }

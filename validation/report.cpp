@@ -19,9 +19,10 @@ Verdict Report::verdict() const {
   if (count(Status::fail) > 0) {
     return Verdict::fail;
   }
-  // A case about the engine's files can pass with no output compared.
-  const bool compared = std::ranges::any_of(cases, [](const CaseResult& result) {
-    return result.status == Status::pass && !(result.phases.empty() && result.texts.empty());
+  // A case about the engine's files can pass with no output compared. Probes alone pass only if asked for.
+  const bool compared = std::ranges::any_of(cases, [&](const CaseResult& result) {
+    return result.status == Status::pass && (!result.phases.empty() || !result.texts.empty() ||
+                                             (result.model == probe_cases && !only.empty()));
   });
   return complete && count(Status::error) == 0 && compared ? Verdict::pass : Verdict::untested;
 }

@@ -4,6 +4,7 @@
 #include "validation/audit/audit.hpp"
 #include "validation/judges/logit_judge.hpp"
 #include "validation/judges/text_judge.hpp"
+#include "validation/speed/speed.hpp"
 
 namespace gfxcheck {
 
@@ -43,6 +44,8 @@ struct CaseResult {
   // The engine's output, until it is saved, and then its file, relative to the report.
   std::string log;
   std::string log_file;
+  // Only if what was timed was right.
+  std::optional<Speed> speed;
 
   std::string id() const { return model + "/" + scenario; }
 };
@@ -59,6 +62,12 @@ struct ModelRecord {
 
 // In place of a model, in cases about the engine itself.
 inline constexpr const char* engine_cases = "engine";
+
+// In place of a model, in the ids of instruction probes.
+inline constexpr const char* probe_cases = "probe";
+
+// The suite of `bench`, which times the user's models if there are any, and else generated ones.
+inline constexpr std::string_view speed_suite = "speed";
 
 // The case that fails when the engine can't start, or lacks the device.
 inline constexpr std::string_view start_case = "engine/start";
@@ -81,6 +90,8 @@ struct Report {
   std::string engine_source;
   std::vector<std::string> engine_flags;
   Survey engine;
+  // The build that bench compared it with.
+  std::optional<Survey> against;
   Inventory host;
   // Of a HIP build, from before it ran.
   std::optional<audit::Audit> audit;

@@ -46,6 +46,32 @@ Json settings_json(const Settings& settings) {
           {"cache", name_of(settings.kv)},           {"placement", name_of(settings.placement)}};
 }
 
+Json rate_json(const Rate& rate) {
+  Json fields{{"phase", rate.phase},
+              {"depth", rate.depth},
+              {"tokens", rate.tokens},
+              {"tokens_per_second", measured(rate.median)},
+              {"cpu_tokens_per_second", measured(rate.on_cpu)}};
+  if (const auto& comparison = rate.comparison) {
+    fields["against"] = {{"tokens_per_second", measured(rate.of_other_build)},
+                         {"ratio", measured(comparison->ratio)},
+                         {"lowest", measured(comparison->lowest)},
+                         {"highest", measured(comparison->highest)},
+                         {"difference", name_of(comparison->difference)}};
+  }
+  return fields;
+}
+
+Json speed_json(const Speed& speed) {
+  return {{"rates", list_of(speed.rates, rate_json)},
+          {"rounds", speed.rounds},
+          {"device_bytes", speed.device_bytes ? Json(*speed.device_bytes) : Json()},
+          {"cpu_operations", speed.cpu_operations},
+          {"bytes_per_token", speed.bytes_per_token},
+          {"bandwidth", measured(speed.bandwidth)},
+          {"bandwidth_share", measured(speed.bandwidth_share())}};
+}
+
 Json case_json(const CaseResult& result) {
   Json fields{{"id", result.id()},
               {"device", result.device},
@@ -64,6 +90,9 @@ Json case_json(const CaseResult& result) {
     if (!value.empty()) {
       fields[name] = value;
     }
+  }
+  if (result.speed) {
+    fields["speed"] = speed_json(*result.speed);
   }
   return fields;
 }
@@ -90,7 +119,8 @@ Json model_json(const ModelRecord& model) {
 }  // namespace
 
 std::string to_json(const Report& report) {
-  Json document = judgement_json("check", report.verdict(), report.all_findings());
+  Json document = judgement_json(report.suite == speed_suite ? "bench" : "check", report.verdict(),
+                                 report.all_findings());
   document.update({{"complete", report.complete},
                    {"started", report.started},
                    {"seconds", measured(report.seconds)},
@@ -100,6 +130,7 @@ std::string to_json(const Report& report) {
                    {"software", report.on_software()},
                    {"engine",
                     {{"label", report.engine.label},
+                     {"builtin", report.engine.is_builtin},
                      {"source", report.engine_source},
                      {"sha256", report.engine.sha256},
                      {"flags", report.engine_flags},
@@ -111,6 +142,9 @@ std::string to_json(const Report& report) {
                    {"models", list_of(report.models, model_json)},
                    {"findings", findings_json(report.warnings)},
                    {"cases", list_of(report.cases, case_json)}});
+  if (report.against) {
+    document["against"] = {{"label", report.against->label}, {"sha256", report.against->sha256}};
+  }
   return json_text(document);
 }
 

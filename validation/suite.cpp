@@ -97,6 +97,7 @@ Suite load_suite(const std::string& name) {
   }
   const Json& fields = document()["suites"][name];
   Suite suite = fields.contains("includes") ? load_suite(fields["includes"]) : Suite();
+  suite.checks_speed = fields.value("speed", suite.checks_speed);
   for (const Json& entry : fields.at("cases")) {
     for (const std::string glob : entry.at("models")) {
       add_entry(suite, glob, entry.at("scenarios"));

@@ -12,6 +12,8 @@ struct Suite {
   };
   std::vector<Canary> canaries;
   std::vector<Script> user_model_scripts;
+  // On real GPUs.
+  bool checks_speed = false;
 };
 
 std::vector<std::string> suite_names();

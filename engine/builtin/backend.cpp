@@ -4,6 +4,17 @@
 
 namespace gfxcheck {
 
+void look_up(const op::Embed& embed, Token token, std::span<float> row) {
+  if (token < 0 || std::cmp_greater_equal(token, embed.table->rows())) {
+    throw bad_input("token {} is not in the model's embeddings, so the file is damaged. Convert it again.",
+                    token);
+  }
+  embed.table->decode_rows(token, 1, row.data());
+  for (float& value : row) {
+    value *= embed.scale;
+  }
+}
+
 void generate_greedily(Backend& backend, const Tokens& prompt, const std::function<bool(Token)>& wants_more) {
   Segment segment{.tokens = prompt, .outputs = 1};
   do {

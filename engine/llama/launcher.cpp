@@ -9,7 +9,6 @@
 namespace gfxcheck::llama {
 namespace {
 
-constexpr size_t log_limit = size_t{512} << 10U;
 constexpr int usual_batch = 2048;
 
 using Words = std::vector<std::string>;
@@ -18,27 +17,7 @@ void append(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
 }
 
-Command logging_to(Command command, const fs::path& log) {
-  command.log = log;
-  return command;
-}
-
 }  // namespace
-
-ServerProcess::ServerProcess(Command command, Patience patience)
-    : process_(logging_to(std::move(command), folder_.path() / "log"), patience) {}
-
-std::string ServerProcess::log() const {
-  return read_tail(folder_.path() / "log", log_limit);
-}
-
-Failure ServerProcess::failure() const {
-  if (const std::optional<Exit> exit = process_.exit()) {
-    return {Failure::Kind::crashed, exit->describe(), log()};
-  }
-  return {Failure::Kind::timed_out,
-          fmt::format("gave no answer for {}", human_seconds(process_.silent_seconds())), log()};
-}
 
 Launcher::Launcher(Build build, Environment environment, UserFlags flags, double patience_seconds)
     : build_(std::move(build)),
@@ -58,7 +37,7 @@ Launcher::Launcher(Build build, Environment environment, UserFlags flags, double
 }
 
 std::optional<Failure> Launcher::learn_flags() {
-  ServerProcess process({build_.server, {"--help"}, without_gpus(environment_)}, patience());
+  child::EngineProcess process({build_.server, {"--help"}, without_gpus(environment_)}, patience());
   const std::optional<Exit> exit = process.watched().wait();
   help_ = process.log();
   return exit && exit->succeeded() ? std::nullopt : std::optional(process.failure());
@@ -135,13 +114,6 @@ Words Launcher::placement_arguments(const Launch& launch) const {
                    join(Words(launch.devices.size(), "1"), ",")});
   }
   return words;
-}
-
-Patience Launcher::patience(const Launch& launch, bool computes_on_cpu) const {
-  // Loading and one batch both take longer with each gigabyte.
-  const double gigabytes = static_cast<double>(launch.model->size_in_bytes()) / 1e9;
-  return {patience_seconds_ * (1 + gigabytes / 2),
-          computes_on_cpu ? Patience::Work::uses_processor : Patience::Work::touches_memory};
 }
 
 Environment without_gpus(Environment environment) {

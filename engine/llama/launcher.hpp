@@ -1,26 +1,10 @@
 #pragma once
 
-#include "engine/engine.hpp"
+#include "engine/child/engine_process.hpp"
 #include "engine/llama/build.hpp"
 #include "engine/llama/user_flags.hpp"
-#include "support/watched_process.hpp"
 
 namespace gfxcheck::llama {
-
-// A build's llama-server while it runs, and its log.
-class ServerProcess {
-public:
-  ServerProcess(Command command, Patience patience);
-
-  WatchedProcess& watched() { return process_; }
-  std::string log() const;
-  // What became of it, once it no longer answers.
-  Failure failure() const;
-
-private:
-  TemporaryFolder folder_;
-  WatchedProcess process_;
-};
 
 // Turns a launch into a command line that this build understands.
 class Launcher {
@@ -42,7 +26,6 @@ public:
   Command command(const Launch& launch, int port) const;
 
   Patience patience() const { return {.idle_seconds = patience_seconds_}; }
-  Patience patience(const Launch& launch, bool computes_on_cpu) const;
 
   // The positions that we give each sequence.
   static int context_per_sequence(const Launch& launch);

@@ -4,8 +4,8 @@
 
 #include <re2/re2.h>
 
+#include "engine/child/connection.hpp"
 #include "engine/llama/static_session.hpp"
-#include "engine/llama/tap_connection.hpp"
 #include "engine/llama/tap_session.hpp"
 #include "host/runtime.hpp"
 #include "support/text.hpp"
@@ -43,11 +43,7 @@ public:
   }
 
   std::unique_ptr<Session> open(const Launch& launch) const override {
-    const auto device = std::ranges::find(survey_.devices, launch.devices.front(), &Device::name);
-    const bool computes_on_cpu = device == survey_.devices.end() || is_software_device(device->description) ||
-                                 launch.settings.cpu_may_help ||
-                                 launch.settings.placement == Placement::partial_offload;
-    const Patience patience = launcher_.patience(launch, computes_on_cpu);
+    const Patience patience = child::patience_for(launch, survey_, launcher_.patience().idle_seconds);
     return tapped_ ? open_tap_session(launcher_, survey_, launch, patience)
                    : open_static_session(launcher_, launch, patience);
   }
@@ -64,8 +60,8 @@ private:
     }
     // The server reads its flags and starts its back ends before it looks for the model.
     Command command = launcher_.command({"--model", "/dev/null", "--host", "127.0.0.1", "--port", "0"});
-    command.environment[tap::survey_variable] = "1";
-    TapConnection tap(command, launcher_.patience());
+    command.environment[child::survey_variable] = "1";
+    child::Connection tap(with_tap(command), launcher_.patience());
     const auto lines = tap.read_lines();
     survey_.log = tap.process().log();
     refuse_bad_flags();
@@ -90,8 +86,8 @@ private:
     }
   }
 
-  void read_survey(const std::vector<TapConnection::Line>& lines) {
-    for (const TapConnection::Line& line : lines) {
+  void read_survey(const std::vector<child::Connection::Line>& lines) {
+    for (const child::Connection::Line& line : lines) {
       if (line[0] == "library" && line[1].starts_with('/') && !line[1].ends_with(GFXCHECK_TAP_NAME)) {
         add_library(fs::weakly_canonical(line[1]));
       }
@@ -118,7 +114,7 @@ private:
   }
 
   void list_devices() {
-    ServerProcess process(launcher_.command({"--list-devices"}), launcher_.patience());
+    child::EngineProcess process(launcher_.command({"--list-devices"}), launcher_.patience());
     const std::optional<Exit> exit = process.watched().wait();
     survey_.log = process.log();
     if (!exit || !exit->succeeded()) {

@@ -6,14 +6,6 @@
 
 namespace gfxcheck::llama {
 
-struct EngineOptions {
-  Environment environment;
-  std::vector<std::string> flags;
-  // Ask the build to show a software Vulkan driver, if it has no GPU.
-  bool allow_software = false;
-  double patience_seconds = 60;
-};
-
 // Drives the build through the tap, or through its own HTTP interface if it is static.
 std::unique_ptr<Engine> make_engine(const Build& build, const EngineOptions& options);
 

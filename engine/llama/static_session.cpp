@@ -5,27 +5,23 @@
 #include <thread>
 
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
 
+#include "engine/llama/buffer_sizes.hpp"
 #include "engine/server/token_requests.hpp"
-#include "support/text.hpp"
 
 namespace gfxcheck::llama {
 namespace {
 
 // "offloaded N/N layers" prints even with no GPU. A buffer of weights on the device is proof.
 std::optional<Work> work_in_log(const std::string& log, const std::vector<std::string>& devices) {
-  static const RE2 buffer_line(R"((\S+) model buffer size = *([\d.,]+) MiB)");
-  re2::StringPiece rest(log);
+  const std::vector<LoggedBuffer> buffers = buffers_in_log(log);
   std::optional<Work> work;
-  std::string buffer;
-  std::string size;
-  while (RE2::FindAndConsume(&rest, buffer_line, &buffer, &size)) {
-    work = work.value_or(Work{});
-    const std::string device = replace_all(buffer, "_Split", "");
-    if (size.find_first_of("123456789") != std::string::npos &&
-        std::ranges::find(devices, device) != devices.end()) {
-      work->shares[device] = 1.0 / static_cast<double>(devices.size());
+  for (const LoggedBuffer& buffer : buffers) {
+    if (buffer.purpose == "model") {
+      work = work.value_or(Work{.device_bytes = bytes_on(devices, buffers)});
+      if (buffer.bytes > 0 && std::ranges::count(devices, buffer.device) != 0) {
+        work->shares[buffer.device] = 1.0 / static_cast<double>(devices.size());
+      }
     }
   }
   if (work && work->shares.empty()) {
@@ -68,7 +64,7 @@ private:
     const std::string key = fmt::format("{:x}{:x}{:x}", entropy(), entropy(), entropy());
     Command command = launcher_.command(launch_, port);
     command.environment["LLAMA_API_KEY"] = key;
-    process_ = std::make_unique<ServerProcess>(command, patience_);
+    process_ = std::make_unique<child::EngineProcess>(command, patience_);
     connection_ = {.base_url = fmt::format("http://127.0.0.1:{}", port),
                    .api_key = key,
                    .keep_waiting = [this](double) { return process_->watched().alive(); },
@@ -86,7 +82,7 @@ private:
   const Launcher& launcher_;
   Launch launch_;
   Patience patience_;
-  std::unique_ptr<ServerProcess> process_;
+  std::unique_ptr<child::EngineProcess> process_;
   server::Connection connection_;
   std::optional<Failure> load_failure_;
   std::optional<Work> work_;

@@ -4,6 +4,9 @@
 
 namespace gfxcheck::llama {
 
+// The same command, with the tap preloaded.
+Command with_tap(Command command);
+
 // Runs scenarios through the tap. `launcher` and `survey` must outlive the session.
 std::unique_ptr<Session> open_tap_session(const Launcher& launcher, const Survey& survey,
                                           const Launch& launch, Patience patience);

@@ -83,9 +83,9 @@ void decode(const Format& format) {
 int run(const std::vector<std::string>& words) {
   if (words.size() == 3 && words[0] == "write") {
     const std::string& name = words[1];
-    name == "hybrid" ? write_hybrid(words[2])
-                     : write_canary(name == "billion" ? billion_parameters() : canary_recipes().at(name),
-                                    default_seed, words[2]);
+    name == "hybrid"
+        ? write_hybrid(words[2])
+        : write_canary(name == "billion" ? billion_parameters() : recipe_named(name), default_seed, words[2]);
     return 0;
   }
   if (const Format* format = words.size() == 2 && words[0] == "decode" ? find_format(words[1]) : nullptr) {

@@ -12,9 +12,9 @@ const Device card{"Vulkan1", "AMD Radeon RX 7900 XTX"};
 const Device software{"Vulkan2", "llvmpipe (LLVM 15.0.6, 256 bits)"};
 
 std::vector<std::string> chosen(const std::vector<Device>& offered, const DeviceRequest& request = {}) {
-  const auto choice = choose_devices(offered, request);
-  if (const auto* fault = std::get_if<Finding>(&choice)) {
-    return {fault->kind};
+  const auto choice = choose_devices({.devices = offered}, request);
+  if (const auto* faults = std::get_if<Findings>(&choice)) {
+    return classes_of(*faults, Severity::fault);
   }
   std::vector<std::string> names;
   std::ranges::transform(std::get<0>(choice), std::back_inserter(names), &Device::name);
@@ -29,6 +29,7 @@ TEST(DeviceChoice, PrefersCardsThenAnIntegratedGpu) {
 TEST(DeviceChoice, TakesSoftwareOnlyWhenAllowed) {
   EXPECT_THAT(chosen({software}, {.names = {"Vulkan2"}}), ElementsAre("no-device"));
   EXPECT_THAT(chosen({software}, {.allow_software = true}), ElementsAre("Vulkan2"));
+  EXPECT_THAT(chosen({integrated, software}, {.allow_software = true}), ElementsAre("Vulkan0"));
 }
 
 TEST(DeviceChoice, TakesNamesInAnyCaseOnce) {

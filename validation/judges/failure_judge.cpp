@@ -41,10 +41,14 @@ void judge_failure(const Failure& failure, CaseResult& result) {
   const Findings causes = read_log(failure.log);
   result.log = failure.log;
   result.status = already_wrong ? Status::fail : Status::error;
-  if (failure.kind == Failure::Kind::harness || failure.kind == Failure::Kind::not_applicable) {
+  if (failure.kind == Failure::Kind::harness || failure.kind == Failure::Kind::not_applicable ||
+      failure.kind == Failure::Kind::unsupported) {
     result.detail = sentence;
-    if (failure.kind == Failure::Kind::not_applicable && !already_wrong) {
-      skip(result, skip_reason::not_applicable, sentence);
+    if (failure.kind != Failure::Kind::harness && !already_wrong) {
+      skip(
+          result,
+          failure.kind == Failure::Kind::unsupported ? skip_reason::unsupported : skip_reason::not_applicable,
+          sentence);
     }
     return;
   }

@@ -27,9 +27,7 @@ void CpuBackend::decode(const std::vector<Segment>& segments, const RowHandler& 
 
     for (int first = segment.position; first < segment.end(); first += tokens_per_piece) {
       const int end = std::min(segment.end(), first + tokens_per_piece);
-      const auto tokens = segment.tokens.begin() + (first - segment.position);
-      piece_ = {segment.sequence, first, Tokens(tokens, tokens + (end - first)),
-                std::clamp(segment.outputs - (segment.end() - end), 0, end - first)};
+      piece_ = segment.part(first, end);
       for (const Operation& operation : graph_->operations) {
         std::visit([this](const auto& typed) { execute(typed); }, operation);
       }
@@ -52,15 +50,7 @@ void CpuBackend::execute(const op::Embed& embed) {
   Matrix& output = at(embed.output);
   output.reshape(piece_.tokens.size(), embed.table->columns());
   for (size_t row = 0; row < output.rows(); ++row) {
-    const Token token = piece_.tokens[row];
-    if (token < 0 || std::cmp_greater_equal(token, embed.table->rows())) {
-      throw bad_input("token {} is not in the model's embeddings, so the file is damaged. Convert it again.",
-                      token);
-    }
-    embed.table->decode_rows(token, 1, output.row(row).data());
-    for (float& value : output.row(row)) {
-      value *= embed.scale;
-    }
+    look_up(embed, piece_.tokens[row], output.row(row));
   }
 }
 

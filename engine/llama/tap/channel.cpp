@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-#include "protocol.hpp"
+#include "../../child/protocol.hpp"
 
 namespace gfxcheck::tap {
 namespace {
@@ -17,7 +17,7 @@ std::array<char, 1U << 18U> lines;
 size_t lines_size = 0;
 
 int channel() {
-  const char* number = std::getenv(channel_variable);
+  const char* number = std::getenv(child::channel_variable);
   return number != nullptr ? static_cast<int>(std::strtol(number, nullptr, 10)) : -1;
 }
 

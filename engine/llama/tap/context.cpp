@@ -5,11 +5,14 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "../../child/protocol.hpp"
 #include "channel.hpp"
 #include "devices.hpp"
-#include "protocol.hpp"
 
 namespace gfxcheck::tap {
+
+using child::Entry;
+using child::Request;
 
 struct Batch {
   int32_t count;
@@ -64,6 +67,8 @@ public:
         case Request::tally:
           send_tally();
           break;
+        default:
+          give_up("answer to that request");
       }
     }
   }
@@ -76,9 +81,10 @@ private:
     add_line("architecture\t%s", architecture.data());
     add_line("vocabulary\t%d", vocabulary_);
     add_line("parameters\t%lu", require<uint64_t(void*)>("llama_model_n_params")(model_));
-    for (const char* limit : {"llama_n_ctx", "llama_n_batch", "llama_n_ubatch", "llama_n_seq_max"}) {
+    for (const char* limit : {"llama_n_ctx", "llama_n_ubatch", "llama_n_seq_max"}) {
       add_line("%s\t%u", limit, require<uint32_t(void*)>(limit)(context_));
     }
+    add_line("batch\t%u", require<uint32_t(void*)>("llama_n_batch")(context_));
     if (auto* per_sequence = find<uint32_t(void*)>("llama_n_ctx_seq")) {
       add_line("llama_n_ctx_seq\t%u", per_sequence(context_));
     }
@@ -102,7 +108,7 @@ private:
     auto& logits_at = require<float*(void*, int32_t)>("llama_get_logits_ith");
     for (int32_t index = 0; status == 0 && index < count; ++index) {
       if (batch.wants_logits[index] != 0 && logits_at(context_, index) == nullptr) {
-        status = no_logits;
+        status = child::no_logits;
       }
     }
     reply(status);

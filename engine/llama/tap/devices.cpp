@@ -9,8 +9,8 @@
 #include <link.h>
 #include <unistd.h>
 
+#include "../../child/protocol.hpp"
 #include "channel.hpp"
-#include "protocol.hpp"
 
 namespace gfxcheck::tap {
 namespace {
@@ -87,7 +87,7 @@ void send_tally() {
 
 extern "C" [[gnu::visibility("default")]] void llama_backend_init() {
   require<void()>("llama_backend_init")();
-  if (connected() && std::getenv(survey_variable) != nullptr) {
+  if (connected() && std::getenv(child::survey_variable) != nullptr) {
     send_survey();
     _exit(0);
   }

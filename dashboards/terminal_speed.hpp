@@ -1,0 +1,11 @@
+#pragma once
+
+#include "dashboards/terminal_lines.hpp"
+#include "validation/report.hpp"
+
+namespace gfxcheck {
+
+// A paragraph for each case that has a speed.
+std::vector<Lines> speed_paragraphs(const Report& report);
+
+}  // namespace gfxcheck

@@ -1,0 +1,110 @@
+// gfxcheck-engine survey BACKEND
+// gfxcheck-engine serve DEVICE [MODEL MICRO_BATCH SEQUENCES CACHE_TYPE LENGTH]
+
+#include <algorithm>
+
+#include "engine/builtin/hip/hip_driver.hpp"
+#include "engine/builtin/vulkan/vulkan_driver.hpp"
+#include "engine/builtin/worker/service.hpp"
+#include "engine/builtin/worker/statuses.hpp"
+#include "engine/child/protocol.hpp"
+#include "engine/engine.hpp"
+#include "host/machine.hpp"
+#include "host/rocm.hpp"
+#include "support/shared_library.hpp"
+#include "support/text.hpp"
+
+namespace gfxcheck::worker {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// Drivers crash and hang while they unload, which tells nothing.
+[[noreturn]] void leave(int status, std::string_view reason) {
+  fmt::print(stderr, "{}\n", reason);
+  std::_Exit(status);
+}
+
+std::unique_ptr<GpuDriver> load_driver(const std::string& backend) {
+  const fs::path kernels = install_root() / GFXCHECK_KERNEL_DIR;
+  if (backend == "ROCm") {
+    const std::optional<fs::path> runtime = chosen_hip_runtime(machine_root(), current_environment());
+    if (!runtime) {
+      throw std::runtime_error("there is no HIP runtime, libamdhip64, in " +
+                               environment_variable("ROCM_PATH").value_or("the usual places"));
+    }
+    return load_hip(*runtime, kernels);
+  }
+  return backend == "CUDA" ? load_cuda(kernels) : load_vulkan(kernels);
+}
+
+std::string survey(const std::string& backend, std::unique_ptr<GpuDriver>& driver) {
+  try {
+    driver = load_driver(backend);
+  } catch (const std::runtime_error& error) {
+    return fmt::format("missing\t{}\n", printable(error.what()));
+  }
+  std::string lines;
+  int index = 0;
+  for (const GpuDescription& device : driver->devices()) {
+    const std::string name = backend + std::to_string(index++);
+    lines += fmt::format("device\t{}\t{}\t{}\n", name, device.integrated ? "integrated" : "other",
+                         printable(device.description));
+    if (!device.blind_spot.empty()) {
+      lines += fmt::format("blind\t{}: {}\n", name, device.blind_spot);
+    }
+  }
+  for (const std::string& library : index != 0 ? loaded_libraries() : Words()) {
+    lines += fmt::format("library\t{}\n", printable(fs::weakly_canonical(library).string()));
+  }
+  return lines;
+}
+
+std::unique_ptr<Gpu> open_device(const std::string& name, std::unique_ptr<GpuDriver>& driver) {
+  const size_t digits = name.find_first_of("0123456789");
+  driver = load_driver(name.substr(0, digits));
+  const size_t index = std::stoul(name.substr(digits));
+  const std::vector<GpuDescription> devices = driver->devices();
+  if (index >= devices.size()) {
+    leave(driver_failure_status, fmt::format("invalid device ordinal: {} is no longer there", name));
+  }
+  if (!devices[index].obstacle.empty()) {
+    leave(unsupported_status, devices[index].obstacle);
+  }
+  fmt::print(stderr, "{} is {}\n", name, devices[index].description);
+  return driver->open(index);
+}
+
+[[noreturn]] void run(const Words& words) {
+  // Outside the try block, so that a failure destroys nothing that the device may still be using.
+  std::unique_ptr<GpuDriver> driver;
+  std::unique_ptr<Gpu> gpu;
+  try {
+    const ParentChannel channel(child::channel_variable);
+    if (words.at(0) == "survey") {
+      send_text(channel, survey(words.at(1), driver));
+      std::_Exit(EXIT_SUCCESS);
+    }
+    gpu = words.at(1) == cpu_device ? nullptr : open_device(words[1], driver);
+    Service service(channel, words[1], gpu.get());
+    if (words.size() > 2) {
+      const KvType cache = words.at(5) == name_of(KvType::q8_0) ? KvType::q8_0 : KvType::f16;
+      service.load(words[2],
+                   {.micro_batch = std::stoi(words[3]), .sequences = std::stoi(words[4]), .kv = cache},
+                   std::stoi(words.at(6)));
+    }
+    service.serve();
+  } catch (const Error& error) {
+    leave(error.kind() == Error::Kind::bad_input ? bad_input_status : trouble_status, error.what());
+  } catch (const std::exception& error) {
+    leave(driver_failure_status, error.what());
+  }
+}
+
+}  // namespace
+}  // namespace gfxcheck::worker
+
+int main(int count,
+         char** arguments) {  // NOLINT(bugprone-exception-escape): only if printing an error fails.
+  gfxcheck::worker::run({arguments + 1, arguments + count});
+}

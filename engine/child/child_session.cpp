@@ -1,0 +1,185 @@
+#include "engine/child/child_session.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "engine/logits.hpp"
+
+namespace gfxcheck::child {
+namespace {
+
+std::vector<Entry> entries_of(const std::vector<Segment>& segments) {
+  std::vector<Entry> entries;
+  for (const Segment& segment : segments) {
+    for (int position = segment.position; position < segment.end(); ++position) {
+      entries.push_back({segment.tokens[position - segment.position], position, segment.sequence,
+                         position >= segment.end() - segment.outputs ? 1 : 0});
+    }
+  }
+  return entries;
+}
+
+std::optional<Work> work_of(const std::vector<Connection::Line>& tally, const Survey& survey) {
+  // Embeddings are looked up on the CPU by design, and the others compute nothing.
+  constexpr std::array free_operations{"GET_ROWS", "NONE", "PERMUTE", "RESHAPE", "TRANSPOSE", "VIEW"};
+  Work work;
+  std::set<std::string> on_cpu;
+  double multiplications = 0;
+  for (const Connection::Line& line : tally) {
+    if (line[0] == "memory") {
+      work.device_bytes = std::stoull(line[1]);
+      continue;
+    }
+    const std::string& operation = line[2];
+    // BLAS and the like are devices to ggml, but they run on the CPU.
+    const bool gpu = std::ranges::find(survey.devices, line[1], &Device::name) != survey.devices.end();
+    if (operation.starts_with("MUL_MAT")) {
+      work.shares[gpu ? line[1] : std::string(cpu_device)] += std::stod(line[3]);
+      multiplications += std::stod(line[3]);
+    }
+    if (!gpu && std::ranges::find(free_operations, operation) == free_operations.end()) {
+      on_cpu.insert(operation);
+    }
+  }
+  for (auto& [device, share] : work.shares) {
+    share /= multiplications;
+  }
+  work.cpu_operations.assign(on_cpu.begin(), on_cpu.end());
+  return multiplications > 0 ? std::optional(work) : std::nullopt;
+}
+
+}  // namespace
+
+Outcome ChildSession::run(const Scenario& scenario, Capture& capture) {
+  capture.begin(scenario);
+  // A model that would not load once is not loaded again for each scenario.
+  if (!connection_ && !load_failure_) {
+    load_failure_ = load();
+  }
+  Result failure = load_failure_ ? load_failure_ : fits(scenario);
+  failure = failure ? failure : execute(step::Clear{}, capture);
+  for (step_ = 0; !failure && step_ < scenario.steps.size(); ++step_) {
+    failure = std::visit([&](const auto& step) { return execute(step, capture); }, scenario.steps[step_]);
+  }
+  if (load_failure_ || (failure && failure->kind != Failure::Kind::not_applicable)) {
+    connection_.reset();
+    return {failure};
+  }
+  const auto tally = connection_->tally();
+  if (!tally) {
+    Outcome outcome{lost()};
+    connection_.reset();
+    return outcome;
+  }
+  return {failure, work_of(*tally, survey_), connection_->process().log()};
+}
+
+ChildSession::Result ChildSession::load() {
+  connection_ = start();
+  const auto greeting = connection_->read_lines();
+  if (!greeting) {
+    return silence(connection_->process(), /*greeted=*/false);
+  }
+  for (const Connection::Line& line : *greeting) {
+    facts_[line[0]] = line[1];
+  }
+  const Gguf& model = *launch_.model;
+  const std::string wanted = fmt::format("{} with {} parameters and {} tokens", model.architecture(),
+                                         model.parameter_count(), model.vocabulary_size());
+  const std::string loaded = fmt::format("{} with {} parameters and {} tokens", facts_["architecture"],
+                                         facts_["parameters"], facts_["vocabulary"]);
+  if (loaded != wanted) {
+    return stop(Failure::Kind::harness, fmt::format("handed over another model: {}, not {}", loaded, wanted));
+  }
+  row_.resize(model.vocabulary_size());
+  return std::nullopt;
+}
+
+int ChildSession::limit(const std::string& name) {
+  return static_cast<int>(std::strtol(facts_[name].c_str(), nullptr, 10));
+}
+
+Failure ChildSession::stop(Failure::Kind kind, std::string detail) {
+  return {kind, std::move(detail), connection_->process().log()};
+}
+
+ChildSession::Result ChildSession::decode(std::span<const Entry> entries, const RowHandler& on_row) {
+  constexpr int32_t no_room = 1;
+  // A batch above the limit aborts.
+  size_t most = std::max(1, limit("batch"));
+  while (!entries.empty()) {
+    const auto batch = entries.first(std::min(most, entries.size()));
+    const std::optional<int32_t> status = connection_->decode(batch);
+    if (!status) {
+      return lost();
+    }
+    // As llama-server does. A sliding window's cache may not take a whole batch at once.
+    if (*status == no_room && batch.size() > 1) {
+      most = batch.size() / 2;
+      continue;
+    }
+    if (*status != 0) {
+      return stop(Failure::Kind::refused,
+                  *status == no_logits ? "computed a batch, but had no logits for it"
+                                       : fmt::format("refused a batch: llama_decode returned {}", *status));
+    }
+    for (const Entry& entry : batch) {
+      if (entry.wants_logits == 0) {
+        continue;
+      }
+      if (!connection_->read(std::span(row_))) {
+        return lost();
+      }
+      on_row(entry, row_);
+    }
+    entries = entries.subspan(batch.size());
+  }
+  return std::nullopt;
+}
+
+ChildSession::Result ChildSession::execute(const step::Decode& step, Capture& capture) {
+  return decode(entries_of(step.segments), [&](const Entry& entry, std::span<const float> logits) {
+    capture.row({step_, entry.sequence, entry.position}, logits);
+  });
+}
+
+ChildSession::Result ChildSession::execute(const step::Generate& step, Capture& capture) {
+  std::vector<Generation> generations;
+  std::vector<Segment> segments;
+  for (const Tokens& prompt : step.prompts) {
+    segments.push_back({static_cast<int>(segments.size()), 0, prompt, 1});
+    generations.push_back({prompt});
+  }
+  Result failure = execute(step::Clear{}, capture);
+  bool wanted = true;
+  for (int count = 0; !failure && wanted && count < step.count; ++count) {
+    failure = decode(entries_of(segments), [&](const Entry& entry, std::span<const float> logits) {
+      const Likely choice = most_likely(logits);
+      generations[entry.sequence].tokens.push_back(choice.token);
+      generations[entry.sequence].log_probabilities.push_back(choice.log_probability);
+      segments[entry.sequence] = {entry.sequence, entry.position + 1, {choice.token}, 1};
+      wanted = capture.wants_more_after(choice.token) && wanted;
+    });
+  }
+  for (size_t index = 0; !failure && index < generations.size(); ++index) {
+    capture.generated(generations[index]);
+  }
+  return failure;
+}
+
+ChildSession::Result ChildSession::execute(const step::Forget& step, Capture& /*capture*/) {
+  const std::optional<int32_t> done = connection_->remove(step);
+  if (!done) {
+    return lost();
+  }
+  return *done != 0
+             ? Result()
+             : stop(Failure::Kind::not_applicable, "cannot go back to an earlier position with this model");
+}
+
+ChildSession::Result ChildSession::execute(const step::Clear& /*step*/, Capture& /*capture*/) {
+  return connection_->clear() ? Result() : lost();
+}
+
+}  // namespace gfxcheck::child

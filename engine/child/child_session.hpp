@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/child/connection.hpp"
+
+namespace gfxcheck::child {
+
+// Runs scenarios over the protocol. Each kind of engine says how it starts, and what it can take.
+class ChildSession : public Session {
+public:
+  ChildSession(const Survey& survey, Launch launch) : survey_(survey), launch_(std::move(launch)) {}
+
+  Outcome run(const Scenario& scenario, Capture& capture) override;
+
+protected:
+  using Result = std::optional<Failure>;
+
+  virtual std::unique_ptr<Connection> start() = 0;
+  // What it means that the engine no longer answers.
+  virtual Failure silence(EngineProcess& process, bool greeted) = 0;
+  virtual Result fits(const Scenario& scenario) = 0;
+
+  const Launch& launch() const { return launch_; }
+  // A number in the greeting, or 0.
+  int limit(const std::string& name);
+  Failure stop(Failure::Kind kind, std::string detail);
+
+private:
+  using RowHandler = std::function<void(const Entry&, std::span<const float>)>;
+
+  Result load();
+  Failure lost() { return silence(connection_->process(), /*greeted=*/true); }
+  Result decode(std::span<const Entry> entries, const RowHandler& on_row);
+  Result execute(const step::Decode& step, Capture& capture);
+  Result execute(const step::Generate& step, Capture& capture);
+  Result execute(const step::Forget& step, Capture& capture);
+  Result execute(const step::Clear& step, Capture& capture);
+
+  const Survey& survey_;
+  Launch launch_;
+  std::unique_ptr<Connection> connection_;
+  std::map<std::string, std::string> facts_;
+  Result load_failure_;
+  size_t step_ = 0;
+  std::vector<float> row_;
+};
+
+}  // namespace gfxcheck::child

@@ -1,0 +1,47 @@
+#include "engine/child/engine_process.hpp"
+
+#include <algorithm>
+
+#include "host/runtime.hpp"
+#include "support/text.hpp"
+
+namespace gfxcheck::child {
+namespace {
+
+constexpr size_t log_limit = size_t{512} << 10U;
+
+Command logging_to(Command command, const fs::path& log) {
+  command.log = log;
+  return command;
+}
+
+}  // namespace
+
+EngineProcess::EngineProcess(Command command, Patience patience)
+    : process_(logging_to(std::move(command), folder_.path() / "log"), patience) {}
+
+std::string EngineProcess::log() const {
+  return read_tail(folder_.path() / "log", log_limit);
+}
+
+Failure EngineProcess::failure() const {
+  if (const std::optional<Exit> exit = process_.exit()) {
+    return {Failure::Kind::crashed, exit->describe(), log()};
+  }
+  return {Failure::Kind::timed_out,
+          fmt::format("gave no answer for {}", human_seconds(process_.silent_seconds())), log()};
+}
+
+Patience patience_for(const Launch& launch, const Survey& survey, double seconds) {
+  const auto device = std::ranges::find(survey.devices, launch.devices.front(), &Device::name);
+  const bool computes_on_cpu = device == survey.devices.end() || is_software_device(device->description) ||
+                               launch.settings.cpu_may_help ||
+                               launch.settings.placement == Placement::partial_offload;
+  // Loading and one batch both take longer with each gigabyte.
+  const double gigabytes =
+      launch.model != nullptr ? static_cast<double>(launch.model->size_in_bytes()) / 1e9 : 0;
+  return {seconds * (1 + gigabytes / 2),
+          computes_on_cpu ? Patience::Work::uses_processor : Patience::Work::touches_memory};
+}
+
+}  // namespace gfxcheck::child

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "support/watched_process.hpp"
+
+namespace gfxcheck::child {
+
+// An engine's program while it runs, and its log.
+class EngineProcess {
+public:
+  EngineProcess(Command command, Patience patience);
+
+  WatchedProcess& watched() { return process_; }
+  std::string log() const;
+  // What became of it, once it no longer answers.
+  Failure failure() const;
+
+private:
+  TemporaryFolder folder_;
+  WatchedProcess process_;
+};
+
+// `seconds` is what the user allows for a small model.
+Patience patience_for(const Launch& launch, const Survey& survey, double seconds);
+
+}  // namespace gfxcheck::child

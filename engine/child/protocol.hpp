@@ -1,0 +1,38 @@
+#pragma once
+
+// What gfxcheck says to an engine in a child process: the tap inside llama.cpp, or the built-in
+// engine's worker. Both ends come from one build, so it has no version.
+//
+//   conversation = greeting (request reply)*
+//   greeting     = text
+//   text         = length:i32 lines of tab-separated fields, of which the first names the line
+//   request      = decode count:i32 Entry{count}           reply: status:i32 (f32{vocabulary} per wanted row)
+//                | remove sequence:i32 first:i32 end:i32   reply: done:i32
+//                | clear                                   reply: done:i32
+//                | tally                                   reply: text
+//                | probe which:i32 count:i32 u32{count}    reply: lanes:i32 u32{count}
+//                | bandwidth                               reply: bytes_per_second:f64
+//
+// The greeting tells the model and its limits. In a survey it tells the devices and libraries, and
+// the process then ends. The tap is never sent the last two requests.
+
+#include <cstdint>
+
+namespace gfxcheck::child {
+
+inline constexpr const char* channel_variable = "GFXCHECK_TAP_CHANNEL";
+inline constexpr const char* survey_variable = "GFXCHECK_TAP_SURVEY";
+
+enum class Request : int32_t { decode, remove, clear, tally, probe, bandwidth };
+
+struct Entry {
+  int32_t token;
+  int32_t position;
+  int32_t sequence;
+  int32_t wants_logits;
+};
+
+// Besides llama_decode's own statuses.
+inline constexpr int32_t no_logits = -1000;
+
+}  // namespace gfxcheck::child

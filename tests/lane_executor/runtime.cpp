@@ -1,0 +1,129 @@
+// A HIP runtime with one device, which is the CPU.
+//
+//   LANE_EXECUTOR_LANES   the size of a wave
+//   LANE_EXECUTOR_FAILS   "FUNCTION STATUS": that call gives that status, in the words of Debian's real
+//   runtime
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <sstream>
+
+#include <dlfcn.h>
+
+#include "workgroup.hpp"
+
+using namespace gfxcheck::executor;
+
+namespace {
+
+constexpr int not_found = 500;
+
+int status_of(std::string_view function) {
+  const char* plan = std::getenv("LANE_EXECUTOR_FAILS");
+  std::string failing;
+  int status = 0;
+  std::istringstream(plan != nullptr ? plan : "") >> failing >> status;
+  return failing == function ? status : 0;
+}
+
+const char* real_text(const char* function, int status) {
+  return reinterpret_cast<const char* (*)(int)>(dlsym(dlopen("libamdhip64.so.5", RTLD_NOW), function))(
+      status);
+}
+
+std::byte* bytes_at(uint64_t address, size_t size) {
+  const std::span<std::byte> allocation = allocations.at(address >> 32U);
+  const size_t offset = address & 0xffffffffU;
+  if (offset + size > allocation.size()) {
+    fault("a copy is outside its buffer");
+  }
+  return allocation.data() + offset;
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+const char* hipGetErrorName(int status) {
+  return real_text(__func__, status);
+}
+const char* hipGetErrorString(int status) {
+  return real_text(__func__, status);
+}
+int hipSetDevice(int device) {
+  return status_of(__func__);
+}
+int hipDeviceSynchronize() {
+  return status_of(__func__);
+}
+int hipModuleLoadData(void** module, const void* image) {
+  return status_of(__func__);
+}
+
+int hipGetDeviceCount(int* count) {
+  place.lanes = std::stoi(std::getenv("LANE_EXECUTOR_LANES"));
+  *count = 1;
+  return status_of(__func__);
+}
+
+int hipDeviceGetName(char* name, int size, int device) {
+  std::snprintf(name, size, "CPU lanes, %u to a wave", place.lanes);
+  return status_of(__func__);
+}
+
+int hipRuntimeGetVersion(int* version) {
+  *version = 0;
+  return 0;
+}
+
+// They start with the name.
+int hipGetDeviceProperties(char* properties, int device) {
+  return hipDeviceGetName(properties, 256, device);
+}
+
+int hipDeviceGetAttribute(int* value, int attribute, int device) {
+  constexpr int warp_size = 87;
+  *value = attribute == warp_size ? static_cast<int>(place.lanes) : 0;
+  return status_of(__func__);
+}
+
+int hipModuleGetFunction(Kernel* kernel, void* module, const char* name) {
+  *kernel = find_kernel(name);
+  return *kernel != nullptr ? status_of(__func__) : not_found;
+}
+
+int hipMalloc(uint64_t* address, size_t size) {
+  auto* free =
+      std::find_if(allocations.begin() + 1, allocations.end(), [](auto bytes) { return bytes.empty(); });
+  *address = static_cast<uint64_t>(free - allocations.begin()) << 32U;
+  std::ranges::fill(allocations.at(*address >> 32U) = {new std::byte[size], size}, std::byte{0xff});
+  return status_of(__func__);
+}
+
+int hipFree(uint64_t address) {
+  delete[] bytes_at(address, 1);
+  allocations.at(address >> 32U) = {};
+  return status_of(__func__);
+}
+
+int hipMemcpyHtoD(uint64_t destination, const void* source, size_t size) {
+  std::memcpy(bytes_at(destination, size), source, size);
+  return status_of(__func__);
+}
+
+int hipMemcpyDtoH(void* destination, uint64_t source, size_t size) {
+  std::memcpy(destination, bytes_at(source, size), size);
+  return status_of(__func__);
+}
+
+int hipModuleLaunchKernel(Kernel kernel, uint32_t x, uint32_t y, uint32_t z, uint32_t threads, uint32_t /*y*/,
+                          uint32_t /*z*/, uint32_t /*shared*/, void* /*stream*/, void** arguments,
+                          void** /*extra*/) {
+  run_grid({x, y, z}, threads, [&] { kernel(arguments[0]); });
+  return status_of(__func__);
+}
+}
+#pragma GCC visibility pop

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "validation/finding.hpp"
+#include "validation/speed/speed.hpp"
+
+namespace gfxcheck {
+
+// `slow`, if the device is slower than the CPU or than the other build.
+Findings judge_speed(const Speed& speed, const Device& device, const Settings& settings, bool is_users_model);
+
+}  // namespace gfxcheck
