@@ -81,13 +81,14 @@ void run_grid(const std::array<uint32_t, 3>& grid, uint32_t threads, const std::
   while (pool.size() < threads) {
     // Equal sizes would put the tops of all the stacks in the same few lines of the processor's cache.
     const size_t stack = 65536 + pool.size() * 576;
-    pool.push_back({fiber(std::allocator_arg, boost::context::fixedsize_stack(stack), [](fiber&& caller) -> fiber {
-      scheduler = std::move(caller);
-      while (true) {
-        (*running)();
-        stop_at(Stop::end);
-      }
-    })});
+    pool.push_back(
+        {fiber(std::allocator_arg, boost::context::fixedsize_stack(stack), [](fiber&& caller) -> fiber {
+          scheduler = std::move(caller);
+          while (true) {
+            (*running)();
+            stop_at(Stop::end);
+          }
+        })});
   }
   running = &kernel;
   // Backwards, since nothing promises an order.

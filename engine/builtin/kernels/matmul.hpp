@@ -8,14 +8,14 @@ const uint tile_stride = 5U;
 SHARED uvec4 weight_tile[tile_rows * tile_stride];
 SHARED uvec4 token_tile[tile_tokens * tile_stride];
 
-DEVICE Address choice_list(MatmulArguments a) {
-  return a.choices + 4U * group_z() * (a.tokens + 1U);
+DEVICE uint list_start(MatmulArguments a) {
+  return group_z() * (a.tokens + 1U);
 }
 
 // The output row of one of this tile's `count` tokens.
 DEVICE uint choice_at(MatmulArguments a, uint token, uint count) {
   uint index = group_y() * tile_tokens + min(token, count - 1U);
-  return a.choices != 0U ? load_word(choice_list(a) + 4U * (index + 1U)) : index;
+  return choice_word(a, list_start(a) + 1U + index, index);
 }
 
 DEVICE void store_tile_value(MatmulArguments a, uint count, uint row, uint token, float sum) {
@@ -43,7 +43,7 @@ DEVICE void share_weights(Fetched fetched, uint group, uint format) {
 }
 
 DEVICE void matmul(MatmulArguments a, uint format) {
-  uint listed = a.choices != 0U ? load_word(choice_list(a)) : a.tokens;
+  uint listed = choice_word(a, list_start(a), a.tokens);
   if (group_y() * tile_tokens >= listed) {
     return;
   }

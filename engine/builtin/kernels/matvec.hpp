@@ -41,7 +41,7 @@ DEVICE void matvec(MatmulArguments a, uint format) {
   uint workgroup = group_z() * widest_grid + group_x();
   uint first_row = (workgroup * wave_count() + wave_index()) * matvec_rows_per_wave;
   uint choice = group_y();
-  uint expert = a.choices != 0U ? load_word(a.choices + 4U * choice) : 0U;
+  uint expert = choice_word(a, choice, 0U);
   uint source = choice / a.choices_per_activation_row;
 
   uint starts[matvec_rows_per_wave];

@@ -258,6 +258,13 @@ DEVICE Fetched nothing_fetched() {
   return fetched;
 }
 
+// Without experts it reads a weight, and ignores it. Some drivers load from an address that all lanes
+// share even in a branch that none takes.
+DEVICE uint choice_word(MatmulArguments a, uint index, uint without_experts) {
+  uint word = load_word(a.choices != 0U ? a.choices + 4U * index : a.weights.runs);
+  return a.choices != 0U ? word : without_experts;
+}
+
 DEVICE void store_product(MatmulArguments a, uint expert, uint choice, uint row, float product) {
   Address place = a.destination + 4U * (choice * a.rows + row);
   if (a.biases != 0U) {

@@ -19,7 +19,8 @@ TileSums zero_sums() {
 }
 
 void add_tile_product(inout TileSums sums, uint count) {
-  UNROLL for (uint run = 0U; run < group_size / 8U; run += matrix_depth / 8U) {
+  // Unrolled, it takes a software driver several times as long to compile.
+  [[dont_unroll]] for (uint run = 0U; run < group_size / 8U; run += matrix_depth / 8U) {
     LeftMatrix weights[matrices_down];
     UNROLL for (uint down = 0U; down < matrices_down; ++down) {
       coopMatLoad(weights[down], weight_tile, (wave_index() * lanes + down * matrix_rows) * tile_stride + run,

@@ -30,8 +30,7 @@ public:
         memory_types_(physical.getMemoryProperties()),
         device_(create_device(physical, abilities_)),
         queue_(device_.getQueue(abilities_.queue_family, 0)),
-        pool_(device_.createCommandPool({{}, abilities_.queue_family})),
-        fence_(device_.createFence({})) {
+        pool_(device_.createCommandPool({{}, abilities_.queue_family})) {
     const vk::PushConstantRange arguments(vk::ShaderStageFlagBits::eCompute, 0, argument_bytes);
     layout_ = device_.createPipelineLayout(vk::PipelineLayoutCreateInfo().setPushConstantRanges(arguments));
   }
@@ -95,6 +94,9 @@ public:
   void finish() override {
     if (submitted_ == 0 && !recording_) {
       return;
+    }
+    if (!*fence_) {
+      fence_ = device_.createFence({});
     }
     submit(*fence_);
     const Stopwatch waiting;
@@ -209,7 +211,8 @@ private:
   vk::raii::Device device_;
   vk::raii::Queue queue_;
   vk::raii::CommandPool pool_;
-  vk::raii::Fence fence_;
+  // Made when it is first needed, since a device that only compiles can have none.
+  vk::raii::Fence fence_{nullptr};
   vk::raii::PipelineLayout layout_{nullptr};
   std::map<Kernel, vk::raii::Pipeline> pipelines_;
   std::map<Address, Buffer> buffers_;
