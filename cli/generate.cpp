@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "dashboards/terminal_lines.hpp"
 #include "engine/builtin/builtin_engine.hpp"
+#include "engine/builtin/graph.hpp"
 #include "engine/model/tokenizer.hpp"
 #include "support/text.hpp"
 #include "validation/device_choice.hpp"
@@ -59,7 +60,9 @@ ExitCode generate(const GenerateArguments& arguments) {
   const Gguf model(find_model(arguments.model));
   const std::unique_ptr<Engine> engine = make_builtin_engine({environment_of(arguments.runtime)});
   const std::unique_ptr<Tokenizer> tokenizer = Tokenizer::of(model.metadata());
-  if (const auto lack = engine->lacks(model); lack || !tokenizer) {
+  const bool on_cpu = lower_case(arguments.device) == lower_case(cpu_device);
+  const auto lack = on_cpu && build_graph(model).obstacles.empty() ? std::nullopt : engine->lacks(model);
+  if (lack || !tokenizer) {
     throw bad_input("the built-in engine lacks {}. Use llama.cpp for this model.",
                     lack.value_or("this model's tokenizer"));
   }

@@ -89,7 +89,9 @@ void add_class(const Report& report, const std::string& kind, Lines& lines) {
   for (const Finding& other : hits.front().first->findings) {
     if (other.kind == kind && &other != hits.front().second) {
       lines.push_back(fmt::format("{}{}", indent, other.message));
-      add_explanation(other, lines);
+      if (other.remedy != hits.front().second->remedy || other.evidence != hits.front().second->evidence) {
+        add_explanation(other, lines);
+      }
     }
   }
   if (kind == finding_class::gibberish || kind == finding_class::looping) {

@@ -64,9 +64,9 @@ class ProgramTest(unittest.TestCase):
     def model(self, recipe="dense-f16", name="mine"):
         return program.write_model(recipe, self.folder / f"{name}.gguf")
 
-    def check(self, verdict, *words, **environment):
+    def check(self, verdict, *words, command="check", **environment):
         """Holds every check to its verdict, its exit code and the schema."""
-        result = self.gfxcheck("check", "--json", "--out", self.out, *words, **environment)
+        result = self.gfxcheck(command, "--json", "--out", self.out, *words, **environment)
         self.assertTrue(result.output, result.errors)
         report = result.json()
         trouble = [

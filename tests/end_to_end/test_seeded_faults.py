@@ -2,7 +2,7 @@
 
 from tests.end_to_end.case import ProgramTest, case_of, only, statuses
 from tests.testbed import parts
-from tests.testbed.faults import SeededFault, catalogue
+from tests.testbed.faults import SeededFault, catalogue, layer_options
 from tests.testbed.trained_model import trained_model
 
 
@@ -85,8 +85,6 @@ class Placements(OnLavapipe):
         self.assertEqual(report["faults"], ["cpu-fallback"])
 
     def test_a_model_that_does_not_fit_is_out_of_memory(self):
-        layer = SeededFault(catalogue()["geglu"], parts.llama(8224), self.folder / "fault").options()
-        report = self.on_lavapipe(
-            "fail", *layer, "--env=GFXCHECK_LARGEST_ALLOCATION=16000000", *only("wide-f16/decode")
-        )
+        layer = layer_options(GFXCHECK_LARGEST_ALLOCATION="16000000")
+        report = self.on_lavapipe("fail", *layer, *only("wide-f16/decode"))
         self.assertEqual(report["faults"], ["out-of-memory"])

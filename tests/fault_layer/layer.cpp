@@ -1,5 +1,7 @@
 // A Vulkan layer that plays a bad driver: it miscompiles chosen shaders as they are loaded.
-// With GFXCHECK_LARGEST_ALLOCATION, in bytes, it also plays a device with little memory.
+// With GFXCHECK_LARGEST_ALLOCATION, in bytes, it also plays a device with little memory, and with
+// GFXCHECK_LAST_SUBMISSION one that is lost after that many.
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <string>
@@ -78,10 +80,22 @@ VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo* info,
                                                                                            allocator, memory);
 }
 
+PFN_vkQueueSubmit next_submit = nullptr;
+
+VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* work, VkFence fence) {
+  static std::atomic<int> submissions = 0;
+  const char* last = std::getenv("GFXCHECK_LAST_SUBMISSION");
+  return last != nullptr && ++submissions > std::stoi(last) ? VK_ERROR_DEVICE_LOST : next_submit(queue, count, work, fence);
+}
+
 PFN_vkVoidFunction device_function(VkDevice device, const char* name) {
   const std::string_view wanted(name);
   if (wanted == "vkAllocateMemory") {
     return reinterpret_cast<PFN_vkVoidFunction>(allocate_memory);
+  }
+  if (wanted == "vkQueueSubmit") {
+    next_submit = reinterpret_cast<PFN_vkQueueSubmit>(next_function(device, name));
+    return reinterpret_cast<PFN_vkVoidFunction>(submit);
   }
   if (wanted == "vkGetDeviceProcAddr") {
     return reinterpret_cast<PFN_vkVoidFunction>(device_function);

@@ -26,6 +26,9 @@ std::optional<std::string> chosen_name_of(std::span<const Word> shader) {
   const auto functions = function_words(shader);
   std::ifstream names(plan_file("shaders"));
   for (std::string name; names >> name;) {
+    if (name == "*") {
+      return name;
+    }
     const auto* code = static_cast<const Word*>(dlsym(RTLD_DEFAULT, (name + "_data").c_str()));
     const auto* bytes = static_cast<const uint64_t*>(dlsym(RTLD_DEFAULT, (name + "_len").c_str()));
     if (code != nullptr && bytes != nullptr &&
@@ -45,7 +48,8 @@ bool strikes_this_run() {
 }  // namespace
 
 std::optional<std::vector<Word>> sabotage(std::span<const Word> shader) {
-  const std::optional<std::string> name = chosen_name_of(shader);
+  const bool has_plan = std::getenv("GFXCHECK_FAULT_PLAN") != nullptr;
+  const std::optional<std::string> name = has_plan ? chosen_name_of(shader) : std::nullopt;
   if (!name) {
     return std::nullopt;
   }

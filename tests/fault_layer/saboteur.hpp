@@ -8,7 +8,7 @@ namespace gfxcheck::faults {
 
 // The miscompiled shader, if it is one of those chosen. GFXCHECK_FAULT_PLAN names a folder with:
 //
-//   shaders    llama.cpp's names of the shaders, one to a line
+//   shaders    llama.cpp's names of the shaders, one to a line, or * for every shader of any engine
 //   fault      what to do to them: see mutations.hpp
 //   rate       how many runs in 10 are struck
 //   runs       gains a byte for each process that loads one of the shaders

@@ -9,6 +9,12 @@ from pathlib import Path
 
 from tests.testbed.parts import BUILD
 
+LAYER = {"VK_LAYER_PATH": str(BUILD / "tests/fault_layer"), "VK_INSTANCE_LAYERS": "VK_LAYER_GFXCHECK_fault"}
+
+
+def layer_options(**variables: str) -> list[str]:
+    return [f"--env={name}={value}" for name, value in {**LAYER, **variables}.items()]
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -31,9 +37,10 @@ def shader_names(engine: Path) -> list[str]:
 
 
 class SeededFault:
-    def __init__(self, fault: Fault, engine: Path, folder: Path, earlier_runs: int = 0) -> None:
+    def __init__(self, fault: Fault, engine: Path | None, folder: Path, earlier_runs: int = 0) -> None:
+        """With no engine, it strikes every shader."""
         self._folder = folder
-        chosen = [name for name in shader_names(engine) if re.match(fault.shaders, name)]
+        chosen = [name for name in shader_names(engine) if re.match(fault.shaders, name)] if engine else ["*"]
         if not chosen:
             raise ValueError(f"{engine} has no shader like {fault.shaders}")
         folder.mkdir(parents=True)
@@ -44,14 +51,10 @@ class SeededFault:
         (folder / "struck").touch()
 
     def environment(self) -> dict[str, str]:
-        return {
-            "VK_LAYER_PATH": str(BUILD / "tests/fault_layer"),
-            "VK_INSTANCE_LAYERS": "VK_LAYER_GFXCHECK_fault",
-            "GFXCHECK_FAULT_PLAN": str(self._folder),
-        }
+        return {**LAYER, "GFXCHECK_FAULT_PLAN": str(self._folder)}
 
     def options(self) -> list[str]:
-        return [f"--env={name}={value}" for name, value in self.environment().items()]
+        return layer_options(**self.environment())
 
     def struck_shaders(self) -> set[str]:
         return set((self._folder / "struck").read_text().split())

@@ -64,6 +64,17 @@ def debian_files(package: str) -> Path:
     return folder
 
 
+def validation_layers() -> Path:
+    """New enough to know cooperative matrices."""
+    return conda_package("validation-1.4.341", "vulkan-validation-layers=1.4.341")
+
+
+def lane_executor(lanes: int, build: str = "lane_executor") -> list[str]:
+    """Options that run the HIP kernels on the CPU."""
+    rocm = BUILD / "tests/lane_executor" / build
+    return [f"--rocm={rocm}", "--device=ROCm0", f"--env=LANE_EXECUTOR_LANES={lanes}"]
+
+
 def ollama() -> Path:
     return conda_package("ollama-0.24.0", "ollama=0.24.0=cpu*") / "bin/ollama"
 

@@ -4,7 +4,10 @@
 //   cap                a batch may have one output, as in servers from June 2026
 //   cap-unless-pooled  the same, but a pooling type lifts the cap
 //   crash, hang        at a batch of seven tokens
+//   slow               a tenth slower, if the program's path has "slowed" in it
 #include <algorithm>
+#include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdint>
 #include <cstdio>
@@ -61,5 +64,13 @@ extern "C" int32_t llama_decode(void* context, Batch batch) {
   if (batch.count == 7 && habit == "hang") {
     hang();
   }
-  return real<int32_t(void*, Batch)>("llama_decode")(context, batch);
+  const auto start = std::chrono::steady_clock::now();
+  const int32_t status = real<int32_t(void*, Batch)>("llama_decode")(context, batch);
+  if (habit == "slow" && std::string_view(program_invocation_name).find("slowed") != std::string_view::npos) {
+    real<void(void*)>("llama_synchronize")(context);
+    const auto end = start + (std::chrono::steady_clock::now() - start) * 10 / 9;
+    while (std::chrono::steady_clock::now() < end) {
+    }
+  }
+  return status;
 }

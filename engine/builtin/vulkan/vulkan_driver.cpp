@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/builtin/vulkan/abilities.hpp"
+#include "support/shared_library.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -50,6 +51,8 @@ private:
   };
 
   fs::path kernel_folder_;
+  // Vulkan-Hpp would load it too, but without saying why it could not.
+  SharedLibrary loader_{"libvulkan.so.1"};
   vk::raii::Context context_;
   vk::raii::Instance instance_{nullptr};
   std::vector<Offer> devices_;
