@@ -34,7 +34,7 @@ class Bench(ProgramTest):
 
     def test_operations_on_the_cpu_are_named(self):
         words = [*self.on_lavapipe(), "--model", self.model(), "--", "--no-kv-offload"]
-        self.assertIn("FLASH_ATTN_EXT", self.bench("pass", *words)["cases"][0]["speed"]["cpu_operations"])
+        self.assertIn("SET_ROWS", self.bench("pass", *words)["cases"][0]["speed"]["cpu_operations"])
 
     def test_two_builds_are_compared_at_each_depth(self):
         builds = ["--engine", parts.llama(9222), "--against", parts.llama(8224), "--device=CPU"]
