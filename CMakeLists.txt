@@ -31,7 +31,7 @@ include(cmake/Embed.cmake)
 set(GFXCHECK_TAP_DIR lib/gfxcheck)
 set(GFXCHECK_KERNEL_DIR lib/gfxcheck-kernels)
 
-foreach(layer support host engine golden validation dashboards cli)
+foreach(layer support host engine golden validation runners dashboards cli)
   add_subdirectory(${layer})
 endforeach()
 

@@ -1,10 +1,12 @@
 add_executable(gfxcheck
   audit.cpp
+  bisect.cpp
   check.cpp
   doctor.cpp
   explain.cpp
   generate.cpp
   golden.cpp
+  locate.cpp
   main.cpp
   runtime.cpp
 )

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "runners/bisect/bisection.hpp"
 #include "support/system.hpp"
-#include "validation/finding.hpp"
+#include "validation/check_setup.hpp"
 
 // Each command's arguments, and the call that carries it out. main.cpp is the only file that
 // includes the argument parser, which is slow to compile.
@@ -27,37 +28,36 @@ struct RuntimeArguments {
   std::string rocm;
   Words variables;
 };
+Runtime runtime_of(const RuntimeArguments& arguments);
 // This program's own, with what the arguments choose.
 Environment environment_of(const RuntimeArguments& arguments);
 
+inline constexpr const char* default_out_folder = "gfxcheck-out";
+
 struct CheckArguments {
-  std::string engine = "builtin";
-  std::string server;
-  Words devices;
+  // All but its runtime.
+  CheckRequest request;
   RuntimeArguments runtime;
-  bool allow_software = false;
-  Words models;
-  std::string suite = "quick";
-  Words only;
-  uint64_t seed = 1;
-  std::string reference;
-  Words goldens;
-  std::string policy;
   bool for_bisect = false;
-  double timeout = 60;
   std::string out;
   bool json = false;
-  Words engine_flags;
   // As typed, up to the engine's flags.
   Words command_line;
 
-  // Only bench has these.
-  std::string against;
-  std::vector<int> depths;
-  int rounds = 0;
+  // Only locate has these.
+  Words other_drivers;
+  Words other_rocms;
+  bool brief = false;
+
+  // Only bisect has this. Its check is `request`.
+  BisectRequest bisection;
 };
+CheckRequest request_of(const CheckArguments& arguments);
+fs::path out_folder(const CheckArguments& arguments);
 ExitCode check(const CheckArguments& arguments);
 ExitCode bench(const CheckArguments& arguments);
+ExitCode locate(const CheckArguments& arguments);
+ExitCode bisect(const CheckArguments& arguments);
 
 struct AuditArguments {
   Words inputs;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include <CLI/CLI.hpp>
 
@@ -19,6 +20,8 @@ public:
     app_.footer(
         "Exit status: 0 pass, 1 a fault was found, 2 wrong usage or unreadable input, 125 no verdict.");
     add_check();
+    add_locate();
+    add_bisect();
     add_bench();
     add_audit();
     add_explain();
@@ -29,9 +32,10 @@ public:
 
   ExitCode run(Words words) {
     // The parser never sees the engine's flags, so it can't take one for ours.
+    const std::set<std::string> with_engine_flags{"check", "bench", "locate", "bisect"};
     if (const auto dashes = std::ranges::find(words, "--");
-        !words.empty() && (words.front() == "check" || words.front() == "bench")) {
-      check_.engine_flags.assign(dashes == words.end() ? dashes : dashes + 1, words.end());
+        !words.empty() && with_engine_flags.contains(words.front())) {
+      check_.request.engine_flags.assign(dashes == words.end() ? dashes : dashes + 1, words.end());
       words.erase(dashes, words.end());
       check_.command_line = words;
     }
@@ -86,49 +90,94 @@ private:
     CLI::App& app =
         command(app_, "check", "Check that an engine computes the right logits on a GPU",
                 "check --engine ./llama-b9222 --model qwen3.gguf -- --flash-attn on", check_, check);
+    add_suite_options(app);
+    app.add_flag("--for-bisect", check_.for_bisect, "Exit with 125 if the build is unusable");
+  }
+
+  void add_suite_options(CLI::App& app) {
     add_engine_options(app, "to check, besides the canaries");
-    option(app, "--suite", "NAME", check_.suite, "quick (the default), standard or soak");
+    option(app, "--suite", "NAME", check_.request.suite, "quick (the default), standard or soak");
+  }
+
+  void add_locate() {
+    CLI::App& app =
+        command(app_, "locate", "Find a failure's smallest set-up, first wrong operation and likely culprit",
+                "locate --engine ./llama-b9222 --only dense-q8_0/decode", check_, locate);
+    add_suite_options(app);
+    option(app, "--other-driver", "ICD.json", check_.other_drivers,
+           "A second Vulkan driver to try the build on. The default is those that are installed");
+    option(app, "--other-rocm", "DIR", check_.other_rocms, "A second ROCm install to try the build on");
+    app.add_flag("--brief", check_.brief, "Find only the smallest set-up and the operation");
+  }
+
+  void add_bisect() {
+    CLI::App& app =
+        command(app_, "bisect", "Find the first build, commit, driver or ROCm with a fault",
+                "bisect --repo ~/llama.cpp --good b8224 --bad b9222 --only odd-f32/prompt", check_, bisect);
+    BisectRequest& request = check_.bisection;
+    option(app, "--builds", "OLDEST ... NEWEST", request.builds, "Folders, archives or URLs");
+    option(app, "--drivers", "OLDEST ... NEWEST", request.drivers, "Vulkan drivers' manifests");
+    option(app, "--rocms", "OLDEST ... NEWEST", request.rocms, "ROCm installs");
+    option(app, "--releases", "OWNER/REPO", request.releases, "A GitHub repository's prebuilt releases");
+    option(app, "--asset", "GLOB", request.asset, "Which file of each release. The default follows --device");
+    option(app, "--repo", "DIR", request.repository,
+           "A git repository. With --releases, only the last stretch is compiled");
+    option(app, "--good", "REV", request.good, "A tag or revision without the fault");
+    option(app, "--bad", "REV", request.bad, "A tag or revision with it");
+    CLI::Option* build =
+        option(app, "--build", "COMMAND", request.build_command, "Builds a commit, in place of CMake");
+    option(app, "--cmake", "OPTION", request.cmake_options,
+           "An option for CMake, as in --cmake=-DGGML_HIP=ON")
+        ->excludes(build);
+    option(app, "--build-dir", "DIR", request.build_folder,
+           "Where in the source the build goes. The default is build");
+    option(app, "--fault", "CLASS", request.fault, "The class to look for, such as non-finite or slow");
+    app.add_flag("--find-fix", request.finds_fix, "Find the first good one after a bad one");
+    option(app, "--confidence", "SHARE", request.confidence,
+           "For a fault that comes and goes. The default is 0.95")
+        ->check(CLI::Range(0.5, 0.9999).description(""));
+    add_suite_options(app);
   }
 
   void add_bench() {
     CLI::App& app = command(app_, "bench", "Measure an engine's speed, and check the logits of what is timed",
                             "bench --engine ./my-fork --against ./llama-b9222", check_, bench);
     add_engine_options(app, "to time, in place of the generated ones");
-    option(app, "--against", "ENGINE", check_.against, "Another build, or builtin, to compare with")
+    app.add_flag("--for-bisect", check_.for_bisect, "Exit with 125 if the build is unusable");
+    option(app, "--against", "ENGINE", check_.request.against, "Another build, or builtin, to compare with")
         ->excludes("--server");
-    option(app, "--depths", "N,...", check_.depths,
+    option(app, "--depths", "N,...", check_.request.depths,
            "Tokens in the cache before the prompt. The default is 0, and three depths with --against")
         ->delimiter(',')
         ->check(CLI::Range(0, 1 << 17).description(""));
-    option(app, "--rounds", "N", check_.rounds,
+    option(app, "--rounds", "N", check_.request.rounds,
            "Fresh processes to time. The default is 3, and 8 with --against")
         ->check(CLI::Range(2, 1000).description(""));
   }
 
   void add_engine_options(CLI::App& app, const std::string& model_use) {
-    CLI::Option* engine = option(app, "--engine", "builtin|DIR|ARCHIVE|URL", check_.engine,
+    CLI::Option* engine = option(app, "--engine", "builtin|DIR|ARCHIVE|URL", check_.request.engine,
                                  "A llama.cpp build, or by default gfxcheck's own engine. An archive or URL "
                                  "may end in #sha256=DIGEST");
-    CLI::Option* server =
-        option(app, "--server", "URL", check_.server, "A running OpenAI-compatible server. It needs --model");
+    CLI::Option* server = option(app, "--server", "URL", check_.request.server,
+                                 "A running OpenAI-compatible server. It needs --model");
     server->excludes(engine);
-    option(app, "--device", "NAME,...", check_.devices,
+    option(app, "--device", "NAME,...", check_.request.devices,
            "Such as Vulkan0, ROCm0 or CPU. The default is the engine's GPUs")
         ->delimiter(',');
     add_runtime(app, check_.runtime);
-    add_software(app, check_.allow_software);
-    option(app, "--policy", "FILE", check_.policy, "A project's release rules, as for audit");
+    add_software(app, check_.request.allow_software);
+    option(app, "--policy", "FILE", check_.request.policy, "A project's release rules, as for audit");
     for (const char* local : {"--device", "--driver", "--rocm", "--env", "--allow-software", "--policy"}) {
       server->excludes(local);
     }
-    option(app, "--model", "FILE", check_.models, "A GGUF file or an Ollama model " + model_use);
-    option(app, "--only", "GLOB", check_.only, "Run only the cases whose MODEL/SCENARIO matches");
-    option(app, "--seed", "N", check_.seed, "Use other canaries of the same shapes");
-    option(app, "--reference", "ENGINE", check_.reference,
+    option(app, "--model", "FILE", check_.request.models, "A GGUF file or an Ollama model " + model_use);
+    option(app, "--only", "GLOB", check_.request.only, "Run only the cases whose MODEL/SCENARIO matches");
+    option(app, "--seed", "N", check_.request.seed, "Use other canaries of the same shapes");
+    option(app, "--reference", "ENGINE", check_.request.reference,
            "A trusted llama.cpp build, for models that the built-in reference lacks");
-    option(app, "--golden", "FILE", check_.goldens, "A golden made elsewhere, for a --model");
-    add_timeout(app, check_.timeout, "an engine");
-    app.add_flag("--for-bisect", check_.for_bisect, "Exit with 125 if the build is unusable");
+    option(app, "--golden", "FILE", check_.request.goldens, "A golden made elsewhere, for a --model");
+    add_timeout(app, check_.request.timeout, "an engine");
     option(app, "--out", "DIR", check_.out,
            "The folder for report.json and logs. The default is a new one in gfxcheck-out");
   }

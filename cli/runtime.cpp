@@ -4,7 +4,7 @@
 
 namespace gfxcheck::cli {
 
-Environment environment_of(const RuntimeArguments& arguments) {
+Runtime runtime_of(const RuntimeArguments& arguments) {
   const auto path = [](const std::string& text) {
     return text.empty() ? std::nullopt : std::optional<fs::path>(text);
   };
@@ -16,7 +16,11 @@ Environment environment_of(const RuntimeArguments& arguments) {
     }
     runtime.variables[variable.substr(0, equals)] = variable.substr(equals + 1);
   }
-  return with_runtime(current_environment(), runtime);
+  return runtime;
+}
+
+Environment environment_of(const RuntimeArguments& arguments) {
+  return with_runtime(current_environment(), runtime_of(arguments));
 }
 
 }  // namespace gfxcheck::cli

@@ -1,8 +1,10 @@
-gfxcheck_layer(dashboards ON validation SOURCES
+gfxcheck_layer(dashboards ON runners SOURCES
   terminal_audit.cpp
+  terminal_bisection.cpp
   terminal_doctor.cpp
   terminal_explanation.cpp
   terminal_lines.cpp
+  terminal_location.cpp
   terminal_progress.cpp
   terminal_speed.cpp
   terminal_summary.cpp

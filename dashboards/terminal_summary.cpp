@@ -36,11 +36,6 @@ std::string headline(const Report& report) {
   }
 }
 
-std::string shell_command(Lines words) {
-  std::ranges::transform(words, words.begin(), shell_quote);
-  return join(words, " ");
-}
-
 // A pass of ours must not be taken for a pass of what the user really runs.
 Lines opening(const Report& report, const NextSteps& next) {
   Lines lines{headline(report)};
@@ -141,11 +136,18 @@ void add_next_steps(const Report& report, const NextSteps& next, Lines& lines) {
   const auto first = failed != report.cases.end()
                          ? failed
                          : std::ranges::find(report.cases, Status::error, &CaseResult::status);
-  if (first != report.cases.end() && first->model != engine_cases && first->scenario != screening_scenario) {
+  if (first != report.cases.end() && first->model != engine_cases && first->scenario != screening_scenario &&
+      !next.command.empty()) {
     Lines words = next.command;
     words.insert(words.end(), {"--only", first->id()});
     words.insert(words.end(), next.engine_flags.begin(), next.engine_flags.end());
     lines.push_back("  Run one case again:  " + shell_command(words));
+    if (words[1] == "check" && first->status == Status::fail && first->scenario != speed_scenario &&
+        first->model != probe_cases && !report.engine.sha256.empty()) {
+      words[1] = "locate";
+      std::erase(words, "--for-bisect");
+      lines.push_back("  Find the cause:      " + shell_command(words));
+    }
   }
   if (first != report.cases.end() && !first->log_file.empty()) {
     lines.push_back("  Its log:             " + (next.folder / first->log_file).string());

@@ -49,7 +49,7 @@ list(FILTER numeric_sources INCLUDE REGEX "/cpu/|formats|logits")
 set_source_files_properties(${numeric_sources} PROPERTIES COMPILE_OPTIONS "${GFXCHECK_NUMERIC_OPTIONS}")
 target_link_libraries(gfxcheck_engine PRIVATE fp16 PkgConfig::openblas PkgConfig::pcre2 PkgConfig::re2)
 
-# Alone in its folder, because that folder goes on the engine's library path.
+# Only the tracer shares its folder, because that folder goes on the engine's library path.
 add_library(gfxcheck_tap MODULE llama/tap/channel.cpp llama/tap/context.cpp llama/tap/devices.cpp)
 set_target_properties(gfxcheck_tap PROPERTIES
   CXX_VISIBILITY_PRESET hidden
@@ -60,9 +60,21 @@ target_link_options(gfxcheck_tap PRIVATE LINKER:--as-needed)
 target_link_libraries(gfxcheck_tap PRIVATE ${CMAKE_DL_LIBS})
 install(TARGETS gfxcheck_tap DESTINATION ${GFXCHECK_TAP_DIR})
 
-add_dependencies(gfxcheck_engine gfxcheck_tap)
+# It brings its own C++ runtime, since the engine's may be older.
+add_library(gfxcheck_tracer MODULE
+  llama/tap/channel.cpp llama/tracer/distance.cpp llama/tracer/step.cpp llama/tracer/tensor.cpp llama/tracer/tracer.cpp
+)
+set_target_properties(gfxcheck_tracer PROPERTIES
+  CXX_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GFXCHECK_TAP_DIR}
+)
+target_link_options(gfxcheck_tracer PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+target_link_libraries(gfxcheck_tracer PRIVATE ${CMAKE_DL_LIBS})
+install(TARGETS gfxcheck_tracer DESTINATION ${GFXCHECK_TAP_DIR})
+
+add_dependencies(gfxcheck_engine gfxcheck_tap gfxcheck_tracer)
 set_source_files_properties(llama/llama_engine.cpp llama/tap_session.cpp PROPERTIES COMPILE_DEFINITIONS
-  "GFXCHECK_TAP_DIR=\"${GFXCHECK_TAP_DIR}\";GFXCHECK_TAP_NAME=\"$<TARGET_FILE_NAME:gfxcheck_tap>\""
+  "GFXCHECK_TAP_DIR=\"${GFXCHECK_TAP_DIR}\";GFXCHECK_TAP_NAME=\"$<TARGET_FILE_NAME:gfxcheck_tap>\";GFXCHECK_TRACER_NAME=\"$<TARGET_FILE_NAME:gfxcheck_tracer>\""
 )
 
 # Only the worker, gfxcheck-engine, loads a GPU's driver.

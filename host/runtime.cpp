@@ -31,6 +31,16 @@ Environment with_runtime(Environment inherited, const Runtime& runtime) {
   return inherited;
 }
 
+std::vector<fs::path> installed_vulkan_drivers(const fs::path& root) {
+  std::vector<fs::path> manifests;
+  for (const char* folder : {"etc", "usr/local/share", "usr/share"}) {
+    std::ranges::copy_if(
+        list_folder(root / folder / "vulkan/icd.d"), std::back_inserter(manifests),
+        [](const fs::path& file) { return file.extension() == ".json" && fs::is_regular_file(file); });
+  }
+  return manifests;
+}
+
 std::vector<fs::path> rocm_library_folders(const fs::path& rocm) {
   std::vector<fs::path> folders;
   for (const char* name : {"lib", "lib64", "bin"}) {

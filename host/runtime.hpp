@@ -17,6 +17,9 @@ struct Runtime {
 // `inherited`, with the runtime selected.
 Environment with_runtime(Environment inherited, const Runtime& runtime);
 
+// The manifests that the Vulkan loader would read by default.
+std::vector<fs::path> installed_vulkan_drivers(const fs::path& root);
+
 // Where a ROCm install keeps its libraries, on Linux and on Windows. Refuses any other folder.
 std::vector<fs::path> rocm_library_folders(const fs::path& rocm);
 

@@ -19,6 +19,8 @@ struct Command {
   fs::path log;
   // If set, the child gets a two-way channel to the parent, and this variable holds its descriptor.
   std::string channel_variable;
+  // Empty for our own.
+  fs::path working_folder;
 };
 
 struct Exit {

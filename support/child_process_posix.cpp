@@ -34,7 +34,10 @@ namespace {
 constexpr double seconds_to_die = 2;
 
 // Runs in the child, between fork and exec.
-void prepare_child(int channel) {
+void prepare_child(int channel, const fs::path& folder) {
+  if (!folder.empty() && chdir(folder.c_str()) != 0) {
+    _exit(EXIT_FAILURE);
+  }
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core_dumps{0, 0};
@@ -62,7 +65,7 @@ int spawn(const Command& command, int channel) {
       process::exe = command.program.string(), process::args = command.arguments,
       process::extend::on_setup = [&](auto& executor) { executor.env = entry_list.data(); },
       process::std_in<process::null, (process::std_out & process::std_err)> command.log.string(),
-      process::extend::on_exec_setup = [channel](auto&) { prepare_child(channel); });
+      process::extend::on_exec_setup = [&](auto&) { prepare_child(channel, command.working_folder); });
   const int id = child.id();
   child.detach();  // Boost's destructor would wait.
   return id;

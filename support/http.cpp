@@ -7,6 +7,7 @@
 #include <curl/curl.h>
 
 #include "support/interrupt.hpp"
+#include "support/text.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -26,6 +27,9 @@ public:
     set(CURLOPT_WRITEFUNCTION, &Transfer::receive);
     set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_PRIVATE, this);
+    set(CURLOPT_HEADERFUNCTION, &Transfer::receive_header);
+    set(CURLOPT_HEADERDATA, this);
+    set(CURLOPT_MAXREDIRS, 10L);
   }
 
   template <class T>
@@ -43,8 +47,21 @@ public:
 
   std::optional<CURLcode> result;
   std::exception_ptr failure;
+  // Of the last reply, if there were redirects.
+  std::map<std::string, std::string> headers;
 
 private:
+  static size_t receive_header(char* data, size_t /*size*/, size_t count, void* self) {
+    auto& known = static_cast<Transfer*>(self)->headers;
+    const std::string_view line(data, count);
+    if (line.starts_with("HTTP/")) {
+      known.clear();
+    } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
+      known[lower_case(line.substr(0, colon))] = trim(line.substr(colon + 1));
+    }
+    return count;
+  }
+
   static size_t receive(char* data, size_t /*size*/, size_t count, void* self) {
     auto& transfer = *static_cast<Transfer*>(self);
     try {
@@ -103,6 +120,7 @@ std::vector<HttpReply> send_all(const std::vector<HttpRequest>& requests,
     Transfer& transfer = transfers.emplace_back(
         request.url, [&body](std::string_view data) { return body.append(data).size() <= reply_limit; });
     transfer.set(CURLOPT_NOPROXY, "localhost,127.0.0.1,::1");
+    transfer.set(CURLOPT_FOLLOWLOCATION, request.follows_redirects ? 1L : 0L);
     if (request.body) {
       transfer.set(CURLOPT_HTTPHEADER, json_header.get());
       transfer.set(CURLOPT_POSTFIELDS, request.body->c_str());
@@ -118,6 +136,7 @@ std::vector<HttpReply> send_all(const std::vector<HttpRequest>& requests,
   for (const Transfer& transfer : transfers) {
     if (transfer.result == CURLE_OK) {
       reply->status = transfer.status();
+      reply->headers = transfer.headers;
     } else {
       reply->body = transfer.result ? curl_easy_strerror(*transfer.result) : "no reply came in time";
     }
@@ -135,7 +154,6 @@ void download(const std::string& url, const fs::path& destination, uint64_t byte
     return (received += data.size()) <= byte_limit;
   });
   transfer.set(CURLOPT_FOLLOWLOCATION, 1L);
-  transfer.set(CURLOPT_MAXREDIRS, 10L);
   transfer.set(CURLOPT_FAILONERROR, 1L);
   transfer.set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(byte_limit));
   transfer.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
@@ -145,6 +163,9 @@ void download(const std::string& url, const fs::path& destination, uint64_t byte
   const CURLcode result = transfer.result.value_or(CURLE_RECV_ERROR);
   if (result == CURLE_FILESIZE_EXCEEDED || received > byte_limit) {
     throw bad_input("{} is larger than the limit of {} bytes. Check the URL.", url, byte_limit);
+  }
+  if (result == CURLE_HTTP_RETURNED_ERROR && (transfer.status() >= 500 || transfer.status() == 429)) {
+    throw trouble("cannot download {}: the server answered {}. Try again later.", url, transfer.status());
   }
   if (result == CURLE_HTTP_RETURNED_ERROR) {
     throw bad_input("cannot download {}: the server answered {}. Check the URL.", url, transfer.status());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,12 +15,16 @@ struct HttpRequest {
   // If set, it is posted as JSON.
   std::optional<std::string> body;
   std::string bearer_token;
+  // The token is not passed on to another host.
+  bool follows_redirects = false;
 };
 
 struct HttpReply {
   // 0 if no reply came. Then `body` says why.
   long status = 0;
   std::string body;
+  // By their names in lower case.
+  std::map<std::string, std::string> headers;
 
   bool ok() const { return status >= 200 && status < 300; }
 };
@@ -27,7 +32,7 @@ struct HttpReply {
 bool is_url(std::string_view text);
 
 // Sends all the requests at once. It gives up on those still open when `keep_waiting` says no.
-// Redirects are not followed, and a reply is at most 256 MB.
+// A reply is at most 256 MB.
 std::vector<HttpReply> send_all(const std::vector<HttpRequest>& requests,
                                 const std::function<bool()>& keep_waiting);
 

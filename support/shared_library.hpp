@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -8,10 +9,14 @@ namespace gfxcheck {
 // A library loaded at run time, and never unloaded: GPU runtimes crash when they are.
 class SharedLibrary {
 public:
-  // A path, or a name for the system to look for. Throws the system's own message.
+  // In the system's own words.
+  struct Missing : std::runtime_error {
+    using std::runtime_error::runtime_error;
+  };
+
+  // A path, or a name for the system to look for.
   explicit SharedLibrary(const std::string& name);
 
-  // Throws if there is no such function.
   template <class Signature>
   Signature* function(const std::string& name) const {
     return reinterpret_cast<Signature*>(symbol(name));

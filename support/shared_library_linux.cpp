@@ -1,5 +1,3 @@
-#include <stdexcept>
-
 #include <dlfcn.h>
 #include <link.h>
 
@@ -9,14 +7,14 @@ namespace gfxcheck {
 
 SharedLibrary::SharedLibrary(const std::string& name) : handle_(dlopen(name.c_str(), RTLD_NOW)) {
   if (handle_ == nullptr) {
-    throw std::runtime_error(dlerror());
+    throw Missing(dlerror());
   }
 }
 
 void* SharedLibrary::symbol(const std::string& name) const {
   void* found = dlsym(handle_, name.c_str());
   if (found == nullptr) {
-    throw std::runtime_error(dlerror());
+    throw Missing(dlerror());
   }
   return found;
 }

@@ -20,6 +20,8 @@ std::optional<std::string> environment_variable(const std::string& name);
 void prepend_to_list(Environment& environment, const std::string& name, const std::string& entry);
 
 std::vector<fs::path> program_search_path();
+// On that path. Refuses a program that is not there.
+fs::path find_program(const std::string& name);
 
 // The folder above the one that holds this program.
 fs::path install_root();

@@ -42,6 +42,15 @@ std::vector<fs::path> program_search_path() {
   return {folders.begin(), folders.end()};
 }
 
+fs::path find_program(const std::string& name) {
+  for (const fs::path& folder : program_search_path()) {
+    if (std::error_code unknown; fs::is_regular_file(folder / name, unknown)) {
+      return fs::absolute(folder / name);
+    }
+  }
+  throw bad_input("this needs {}, which is not on PATH. Install it.", name);
+}
+
 fs::path install_root() {
   return fs::read_symlink("/proc/self/exe").parent_path().parent_path();
 }

@@ -56,6 +56,11 @@ std::string shell_quote(std::string_view word) {
   return fmt::format("'{}'", replace_all(word, "'", "'\\''"));
 }
 
+std::string shell_command(std::vector<std::string> words) {
+  std::ranges::transform(words, words.begin(), shell_quote);
+  return join(words, " ");
+}
+
 std::string human_bytes(uint64_t bytes) {
   const auto size = static_cast<double>(bytes);
   if (size >= 1e9) {

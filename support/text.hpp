@@ -23,6 +23,7 @@ std::string printable(std::string_view text);
 
 // One word of a POSIX shell command.
 std::string shell_quote(std::string_view word);
+std::string shell_command(std::vector<std::string> words);
 
 std::string human_bytes(uint64_t bytes);
 std::string human_seconds(double seconds);

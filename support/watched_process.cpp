@@ -1,6 +1,7 @@
 #include "support/watched_process.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <thread>
 
 #include "support/interrupt.hpp"
@@ -69,6 +70,10 @@ bool WatchedProcess::hung() {
   }
   return since_work_.seconds() > patience_.idle_seconds ||
          since_progress_.seconds() > patience_.working_seconds();
+}
+
+Exit run_to_end(const Command& command) {
+  return *WatchedProcess(command, {std::numeric_limits<double>::infinity()}).wait();
 }
 
 }  // namespace gfxcheck

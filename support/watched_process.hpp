@@ -49,4 +49,7 @@ private:
   Stopwatch since_sample_;
 };
 
+// For a tool that may take as long as it likes.
+Exit run_to_end(const Command& command);
+
 }  // namespace gfxcheck

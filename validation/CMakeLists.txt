@@ -3,9 +3,11 @@ gfxcheck_layer(validation ON golden SOURCES
   case_plan.cpp
   case_runner.cpp
   check.cpp
+  check_setup.cpp
   device_choice.cpp
   doctor.cpp
   doctor_json.cpp
+  fault_pin.cpp
   finding.cpp
   golden_source.cpp
   json_output.cpp
@@ -34,6 +36,16 @@ gfxcheck_layer(validation ON golden SOURCES
   judges/speed_judge.cpp
   judges/text_judge.cpp
   judges/work_judge.cpp
+  locate/culprit.cpp
+  locate/experiments.cpp
+  locate/lab.cpp
+  locate/locate.cpp
+  locate/location_json.cpp
+  locate/reproduction.cpp
+  locate/shrink.cpp
+  locate/switches.cpp
+  locate/trace.cpp
+  locate/trace_judge.cpp
   logs/gpu_mentions.cpp
   logs/log_reader.cpp
   logs/quoted_output.cpp

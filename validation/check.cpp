@@ -20,9 +20,9 @@ namespace gfxcheck {
 namespace {
 
 Script screening_script(const Settings& settings) {
-  return {screening_scenario,
-          settings,
-          {{.phase = "prompt", .tokens = {48}}, {.phase = "decode", .tokens = {1}, .times = 4}}};
+  Script script = script_named(screening_scenario);
+  script.settings = settings;
+  return script;
 }
 
 Launch launch_for(const Subject& subject, const CaseGroup& group) {
@@ -220,6 +220,7 @@ private:
       }
       golden = std::get<Golden>(std::move(made));
     }
+    report_.models.back().golden_file = golden->path();
     const Producer& producer = report_.models.back().golden_producer.emplace(golden->header().producer);
     if (producer.kind == Producer::Kind::llama_cpu && producer.sha256 == engine_.survey().sha256) {
       warn(finding_class::shared_reference,

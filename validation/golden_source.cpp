@@ -17,7 +17,7 @@ void GoldenSource::add_file(const fs::path& path, const std::vector<Subject>& su
     throw bad_input("the golden {} is for another model, whose SHA-256 is {}. Give that model with --model.",
                     path.string(), header.model_sha256);
   }
-  files_.insert_or_assign(header.model_sha256, golden);
+  add(golden);
 }
 
 std::unique_ptr<Reference> GoldenSource::reference_for(const Subject& subject) {
@@ -67,6 +67,15 @@ void GoldenSource::announce(const Subject& subject, const GoldenOrder& order) {
 
 std::variant<Golden, Failure> GoldenSource::make(const GoldenOrder& order, Reference& reference) const {
   return make_golden(order, reference, cached_golden_path(order, reference.producer(), cache_));
+}
+
+std::variant<Golden, Failure> GoldenSource::cached_or_made(const Subject& subject, const GoldenOrder& order,
+                                                           Reference& reference) {
+  if (auto cached = open_cached_golden(order, cached_golden_path(order, reference.producer(), cache_))) {
+    return std::move(*cached);
+  }
+  announce(subject, order);
+  return make(order, reference);
 }
 
 }  // namespace gfxcheck

@@ -20,6 +20,8 @@ public:
   // Refuses a file that is damaged, or is for none of these models.
   void add_file(const fs::path& path, const std::vector<Subject>& subjects);
 
+  void add(const Golden& golden) { files_.insert_or_assign(golden.header().model_sha256, golden); }
+
   std::unique_ptr<Reference> reference_for(const Subject& subject);
 
   // One that needs no computing. Refuses a user's file that lacks what the order needs.
@@ -27,6 +29,9 @@ public:
   void announce(const Subject& subject, const GoldenOrder& order);
   // Into the cache.
   std::variant<Golden, Failure> make(const GoldenOrder& order, Reference& reference) const;
+  // Whatever files the user gave.
+  std::variant<Golden, Failure> cached_or_made(const Subject& subject, const GoldenOrder& order,
+                                               Reference& reference);
 
 private:
   const Cache& cache_;

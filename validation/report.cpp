@@ -11,6 +11,11 @@ std::string_view name_of(Status status) {
   return names.at(static_cast<size_t>(status));
 }
 
+std::string story_of(const CaseResult& result) {
+  const auto fault = std::ranges::find(result.findings, Severity::fault, &Finding::severity);
+  return fault != result.findings.end() ? fmt::format("{}: {}.", fault->kind, fault->message) : result.detail;
+}
+
 size_t Report::count(Status status) const {
   return std::ranges::count(cases, status, &CaseResult::status);
 }

@@ -50,6 +50,9 @@ struct CaseResult {
   std::string id() const { return model + "/" + scenario; }
 };
 
+// Its first fault, or else why it has no verdict, as a sentence.
+std::string story_of(const CaseResult& result);
+
 struct ModelRecord {
   std::string name;
   bool is_canary = false;
@@ -58,6 +61,7 @@ struct ModelRecord {
   std::string architecture;
   // Nothing until a golden has been had.
   std::optional<Producer> golden_producer;
+  fs::path golden_file;
 };
 
 // In place of a model, in cases about the engine itself.

@@ -40,12 +40,6 @@ Json text_json(const TextResult& text) {
           {"disputed_tokens", text.disputed}};
 }
 
-Json settings_json(const Settings& settings) {
-  return {{"micro_batch", settings.micro_batch},     {"sequences", settings.sequences},
-          {"unified_cache", settings.unified_cache}, {"flash_attention", settings.flash_attention},
-          {"cache", name_of(settings.kv)},           {"placement", name_of(settings.placement)}};
-}
-
 Json rate_json(const Rate& rate) {
   Json fields{{"phase", rate.phase},
               {"depth", rate.depth},
@@ -117,6 +111,12 @@ Json model_json(const ModelRecord& model) {
 }
 
 }  // namespace
+
+Json settings_json(const Settings& settings) {
+  return {{"micro_batch", settings.micro_batch},     {"sequences", settings.sequences},
+          {"unified_cache", settings.unified_cache}, {"flash_attention", settings.flash_attention},
+          {"cache", name_of(settings.kv)},           {"placement", name_of(settings.placement)}};
+}
 
 std::string to_json(const Report& report) {
   Json document = judgement_json(report.suite == speed_suite ? "bench" : "check", report.verdict(),

@@ -34,30 +34,10 @@ auto choice_in(const Json& fields, const char* key, const Choices& choices) {
                     choices.begin());
 }
 
-Script read_script(const std::string& name) {
-  const Json fields = resolved_scenario(name);
-  Script script{.name = name,
-                .settings = {.micro_batch = fields.value("micro_batch", Settings().micro_batch),
-                             .unified_cache = fields.value("unified_cache", false),
-                             .flash_attention = fields.value("flash_attention", false),
-                             .kv = choice_in(fields, "cache", kv_types),
-                             .placement = choice_in(fields, "placement", placements)},
-                .runs = fields.value("runs", 1)};
-  for (const Json& step : fields.at("steps")) {
-    script.steps.push_back({step.value("phase", ""), step.value("tokens", std::vector<int>()),
-                            step.value("logits", ScriptStep().logits), step.value("times", 1),
-                            step.value("detour", false), step.value("clear", false),
-                            step.value("generate", 0)});
-    script.settings.sequences =
-        std::max(script.settings.sequences, static_cast<int>(script.steps.back().tokens.size()));
-  }
-  return script;
-}
-
 void add_scripts(std::vector<Script>& scripts, const Json& names) {
   for (const std::string name : names) {
     if (std::ranges::find(scripts, name, &Script::name) == scripts.end()) {
-      scripts.push_back(read_script(name));
+      scripts.push_back(script_named(name));
     }
   }
 }
@@ -82,6 +62,26 @@ void add_entry(Suite& suite, const std::string& glob, const Json& scenarios) {
 }
 
 }  // namespace
+
+Script script_named(const std::string& name) {
+  const Json fields = resolved_scenario(name);
+  Script script{.name = name,
+                .settings = {.micro_batch = fields.value("micro_batch", Settings().micro_batch),
+                             .unified_cache = fields.value("unified_cache", false),
+                             .flash_attention = fields.value("flash_attention", false),
+                             .kv = choice_in(fields, "cache", kv_types),
+                             .placement = choice_in(fields, "placement", placements)},
+                .runs = fields.value("runs", 1)};
+  for (const Json& step : fields.at("steps")) {
+    script.steps.push_back({step.value("phase", ""), step.value("tokens", std::vector<int>()),
+                            step.value("logits", ScriptStep().logits), step.value("times", 1),
+                            step.value("detour", false), step.value("clear", false),
+                            step.value("generate", 0)});
+    script.settings.sequences =
+        std::max(script.settings.sequences, static_cast<int>(script.steps.back().tokens.size()));
+  }
+  return script;
+}
 
 std::vector<std::string> suite_names() {
   std::vector<std::string> names;

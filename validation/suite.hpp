@@ -16,6 +16,7 @@ struct Suite {
   bool checks_speed = false;
 };
 
+Script script_named(const std::string& name);
 std::vector<std::string> suite_names();
 Suite load_suite(const std::string& name);
 

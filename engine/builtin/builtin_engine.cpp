@@ -203,4 +203,17 @@ std::unique_ptr<Engine> make_builtin_engine(const EngineOptions& options) {
   return std::make_unique<BuiltinEngine>(options);
 }
 
+std::unique_ptr<Engine> make_control(const EngineOptions& options) {
+  return make_builtin_engine(
+      {.environment = options.environment, .patience_seconds = options.patience_seconds});
+}
+
+std::vector<Device> devices_like(const Device& device, const Survey& control) {
+  std::vector<Device> alike = control.devices;
+  std::erase_if(alike, [&](const Device& each) { return each.description != device.description; });
+  std::ranges::stable_partition(alike, [&](const Device& each) { return each.name[0] == device.name[0]; });
+  std::ranges::stable_partition(alike, [&](const Device& each) { return each.name == device.name; });
+  return alike;
+}
+
 }  // namespace gfxcheck

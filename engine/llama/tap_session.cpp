@@ -4,6 +4,7 @@
 
 #include "engine/child/child_session.hpp"
 #include "engine/llama/buffer_sizes.hpp"
+#include "engine/llama/tracer/record.hpp"
 #include "support/text.hpp"
 
 namespace gfxcheck::llama {
@@ -79,6 +80,9 @@ Command with_tap(Command command) {
   }
   // The loader ignores a preload path with a space in it, but its search path may have one.
   prepend_to_list(command.environment, "LD_LIBRARY_PATH", folder.string());
+  if (command.environment.contains(tracer::file_variable)) {
+    prepend_to_list(command.environment, "LD_PRELOAD", GFXCHECK_TRACER_NAME);
+  }
   prepend_to_list(command.environment, "LD_PRELOAD", GFXCHECK_TAP_NAME);
   return command;
 }

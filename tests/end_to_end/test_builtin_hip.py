@@ -51,7 +51,7 @@ class OnCpuLanes(ProgramTest):
                 words = [*parts.lane_executor(64), f"--env=LANE_EXECUTOR_FAILS={failure}"]
                 report = self.check("fail", *words, *only("probe/shuffle"))
                 self.assertEqual(report["faults"], [kind])
-                self.assertIn(failure.split()[0], report["cases"][0]["findings"][0]["evidence"][0])
+                self.assertIn(failure.split()[0], "".join(report["cases"][0]["findings"][0]["evidence"]))
 
     def test_a_runtime_that_cannot_list_its_devices_is_not_passed_over_in_silence(self):
         rocm, _, lanes = parts.lane_executor(64)

@@ -85,7 +85,8 @@ PFN_vkQueueSubmit next_submit = nullptr;
 VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* work, VkFence fence) {
   static std::atomic<int> submissions = 0;
   const char* last = std::getenv("GFXCHECK_LAST_SUBMISSION");
-  return last != nullptr && ++submissions > std::stoi(last) ? VK_ERROR_DEVICE_LOST : next_submit(queue, count, work, fence);
+  return last != nullptr && ++submissions > std::stoi(last) ? VK_ERROR_DEVICE_LOST
+                                                            : next_submit(queue, count, work, fence);
 }
 
 PFN_vkVoidFunction device_function(VkDevice device, const char* name) {

@@ -50,7 +50,8 @@ TEST(Speed, ATenthIsFoundEitherWay) {
 }
 
 TEST(Speed, LosingToTheCpuIsAFaultOnlyForACardWithALargeModel) {
-  const Speed losing{.rates = {{.phase = "decode", .median = 10, .on_cpu = 11}}, .bytes_per_token = 1U << 30U};
+  const Speed losing{.rates = {{.phase = "decode", .median = 10, .on_cpu = 11}},
+                     .bytes_per_token = 1U << 30U};
   Speed winning = losing;
   winning.rates.front().median = 12;
   Speed small = losing;
@@ -59,8 +60,9 @@ TEST(Speed, LosingToTheCpuIsAFaultOnlyForACardWithALargeModel) {
   const Device integrated{"ROCm0", "AMD Radeon Graphics", true};
   EXPECT_THAT(classes_of(judge_speed(losing, card, {}, true), Severity::fault), ElementsAre("slow"));
   EXPECT_THAT(judge_speed(winning, card, {}, true), IsEmpty());
-  for (const Findings& excused : {judge_speed(losing, integrated, {}, true), judge_speed(small, card, {}, true),
-                                  judge_speed(losing, card, {.cpu_may_help = true}, true)}) {
+  for (const Findings& excused :
+       {judge_speed(losing, integrated, {}, true), judge_speed(small, card, {}, true),
+        judge_speed(losing, card, {.cpu_may_help = true}, true)}) {
     EXPECT_FALSE(has_fault(excused));
     EXPECT_THAT(classes_of(excused, Severity::warning), ElementsAre("slow"));
   }
@@ -69,7 +71,8 @@ TEST(Speed, LosingToTheCpuIsAFaultOnlyForACardWithALargeModel) {
 TEST(Speed, EachPromptStartsAtItsDepth) {
   std::vector<int> starts;
   for (const Step& step : Workload{{0, 10, 100}, 16, 4}.script({}).with_tokens().steps) {
-    if (const auto* decode = std::get_if<step::Decode>(&step); decode && decode->phase.starts_with("prompt")) {
+    if (const auto* decode = std::get_if<step::Decode>(&step);
+        decode && decode->phase.starts_with("prompt")) {
       starts.push_back(decode->segments.front().position);
     }
   }

@@ -27,6 +27,16 @@ std::vector<std::string> last_lines(const std::string& log) {
   return lines;
 }
 
+// Earlier in a log, "no device" may be about a back end that was never wanted.
+Findings device_lost_in_last_words(const std::string& log) {
+  const std::vector<std::string> lines = last_lines(log);
+  LogReader reader;
+  reader.feed(lines.empty() ? "" : lines.back());
+  Findings findings = reader.finish().findings;
+  std::erase_if(findings, [](const Finding& finding) { return finding.kind != finding_class::no_device; });
+  return findings;
+}
+
 }  // namespace
 
 void skip(CaseResult& result, std::string reason, std::string detail) {
@@ -59,7 +69,10 @@ void judge_failure(const Failure& failure, CaseResult& result) {
   append(result.findings, causes);
   // A known cause says more than "it crashed" does.
   const bool hung = failure.kind == Failure::Kind::timed_out;
-  if (hung || !has_fault(causes)) {
+  if (const Findings lost = hung || has_fault(causes) ? Findings() : device_lost_in_last_words(failure.log);
+      !lost.empty()) {
+    append(result.findings, lost);
+  } else if (hung || !has_fault(causes)) {
     result.findings.push_back(
         {hung ? finding_class::timeout : finding_class::crash, "the engine " + failure.detail,
          hung ? "If the machine is only slow, raise --timeout." : "", last_lines(failure.log)});

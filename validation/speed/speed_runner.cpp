@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/builtin/builtin_engine.hpp"
 #include "support/stopwatch.hpp"
 #include "validation/judges/speed_judge.hpp"
 #include "validation/speed/timed_session.hpp"
@@ -77,11 +78,6 @@ private:
   Launch launch_;
 };
 
-std::string story_of(const CaseResult& result) {
-  const auto fault = std::ranges::find(result.findings, Severity::fault, &Finding::severity);
-  return fault != result.findings.end() ? fmt::format("{}: {}.", fault->kind, fault->message) : result.detail;
-}
-
 void add_cpu_rates(const Engine& engine, const SpeedCase& job, const CaseResult& blank, CaseResult& result) {
   Contender cpu(engine, job, std::string(cpu_device), job.workload.brief(), blank);
   if (!cpu.run_round()) {
@@ -143,10 +139,7 @@ void run_speed_case(const Engine& engine, const SpeedRequest& request, const Spe
 }
 
 std::optional<double> measure_bandwidth_of(const Device& device, const Engine& builtin) {
-  std::vector<Device> alike = builtin.survey().devices;
-  std::erase_if(alike, [&](const Device& each) { return each.description != device.description; });
-  std::ranges::stable_partition(alike, [&](const Device& each) { return each.name == device.name; });
-  for (const Device& each : alike) {
+  for (const Device& each : devices_like(device, builtin.survey())) {
     const auto measured = builtin.instruments(each.name)->bandwidth();
     if (const auto* rate = std::get_if<double>(&measured)) {
       return *rate;

@@ -30,8 +30,8 @@ std::unique_ptr<GpuDriver> load_driver(const std::string& backend) {
   if (backend == "ROCm") {
     const std::optional<fs::path> runtime = chosen_hip_runtime(machine_root(), current_environment());
     if (!runtime) {
-      throw std::runtime_error("there is no HIP runtime, libamdhip64, in " +
-                               environment_variable("ROCM_PATH").value_or("the usual places"));
+      throw SharedLibrary::Missing("there is no HIP runtime, libamdhip64, in " +
+                                   environment_variable("ROCM_PATH").value_or("the usual places"));
     }
     return load_hip(*runtime, kernels);
   }
@@ -41,7 +41,7 @@ std::unique_ptr<GpuDriver> load_driver(const std::string& backend) {
 std::string survey(const std::string& backend, std::unique_ptr<GpuDriver>& driver) {
   try {
     driver = load_driver(backend);
-  } catch (const std::runtime_error& error) {
+  } catch (const SharedLibrary::Missing& error) {
     return fmt::format("missing\t{}\n", printable(error.what()));
   }
   std::string lines;

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "validation/locate/location.hpp"
+
+namespace gfxcheck {
+
+// Of a location that has a failure.
+std::string terminal_location(const Location& location, const fs::path& folder);
+
+}  // namespace gfxcheck

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "runners/bisect/bisection.hpp"
+
+namespace gfxcheck::bisect {
+
+struct Candidate {
+  std::string name;
+  std::string subject;
+  // Why it can't be tested, if that is known beforehand.
+  std::string obstacle;
+};
+
+// What is searched.
+struct Lineup {
+  std::vector<Candidate> candidates;
+  Parents parents;
+  // Makes a candidate ready, and points the check at it. It returns why it could not, if it could not.
+  std::function<std::optional<std::string>(size_t candidate, CheckRequest& check)> prepare;
+};
+
+// The revisions as the history orders them, whichever of them is the good one.
+struct Ends {
+  std::string older;
+  std::string newer;
+};
+
+Lineup lineup_of_list(const BisectRequest& request);
+Lineup lineup_of_releases(const BisectRequest& request, const Ends& ends, const std::string& backend);
+// It compiles in a clone under `folder`, and only reads the user's repository.
+Lineup lineup_of_commits(const BisectRequest& request, const Ends& ends, const std::string& backend,
+                         const fs::path& folder);
+
+// As `prepare`, for a folder, an archive or a URL.
+std::optional<std::string> use_build(const std::string& source, CheckRequest& check);
+
+Error ends_swapped(const Ends& ends);
+
+}  // namespace gfxcheck::bisect

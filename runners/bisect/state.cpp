@@ -1,0 +1,88 @@
+#include "runners/bisect/state.hpp"
+
+#include "validation/json_values.hpp"
+
+namespace gfxcheck::bisect {
+namespace {
+
+constexpr const char* file_name = "bisect.json";
+constexpr int format = 1;
+
+Json target_json(const Target& target) {
+  return {{"case", target.case_id},       {"device", target.device},
+          {"class", target.fault.kind},   {"signature", target.fault.signature},
+          {"golden", target.golden},      {"rate", target.rate},
+          {"threshold", target.threshold}};
+}
+
+Target target_in(const Json& fields) {
+  return {fields.at("case"),   fields.at("device"), {fields.at("class"), fields.at("signature")},
+          fields.at("golden"), fields.at("rate"),   fields.at("threshold")};
+}
+
+Witness witness_in(const Json& fields) {
+  return {fields.at("name"),
+          fields.at("subject"),
+          {fields.at("passes"), fields.at("failures"), fields.at("skipped")},
+          fields.at("detail"),
+          fields.at("report")};
+}
+
+State state_in(const Json& document) {
+  State state{document.at("search"), document.at("finished"), document.at("runs"), document.at("builds")};
+  if (!document.at("target").is_null()) {
+    state.target = target_in(document["target"]);
+  }
+  std::ranges::transform(document.at("fallbacks"), std::back_inserter(state.fallbacks), target_in);
+  for (const auto& [name, witnesses] : document.at("stages").items()) {
+    std::ranges::transform(witnesses, std::back_inserter(state.stages[name]), witness_in);
+  }
+  return state;
+}
+
+}  // namespace
+
+State State::load(const fs::path& folder, const std::string& search) {
+  const fs::path path = folder / file_name;
+  if (!fs::exists(path)) {
+    return {search};
+  }
+  State state;
+  try {
+    const Json document = Json::parse(read_file(path));
+    if (document.at("format") != format) {
+      throw bad_input("{} is from a newer gfxcheck. Use that one, or another folder with --out.",
+                      path.string());
+    }
+    state = state_in(document);
+  } catch (const Json::exception&) {
+    throw bad_input("{} is damaged. Delete it to start again.", path.string());
+  }
+  if (state.finished) {
+    return {.search = search, .runs = state.runs};
+  }
+  if (state.search != search) {
+    throw bad_input(
+        "{} holds another bisection, which has not ended. Give its options again, or another folder with "
+        "--out.",
+        folder.string());
+  }
+  return state;
+}
+
+void State::save(const fs::path& folder) const {
+  Json document{{"format", format},
+                {"search", search},
+                {"finished", finished},
+                {"runs", runs},
+                {"builds", builds},
+                {"target", target ? target_json(*target) : Json()},
+                {"fallbacks", list_of(fallbacks, target_json)},
+                {"stages", Json::object()}};
+  for (const auto& [name, witnesses] : stages) {
+    document["stages"][name] = list_of(witnesses, witness_json);
+  }
+  write_file(folder / file_name, bytes_of(json_text(document)));
+}
+
+}  // namespace gfxcheck::bisect

@@ -1,0 +1,87 @@
+"""A loopback server with GitHub's documented paging, redirects and rate-limit replies for releases."""
+
+import hashlib
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+Reply = tuple[int, dict[str, str], bytes]
+
+
+class GitHub(ThreadingHTTPServer):
+    """It holds the repository "new/name", which was once "old/name"."""
+
+    def __init__(self, releases: dict[str, dict[str, bytes]]) -> None:
+        """From the oldest tag to the newest, each with its files."""
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.releases = releases
+        self.interruptions: list[Reply] = []
+        """Given in turn, in place of pages."""
+        self.broken_downloads: set[str] = set()
+        self.requests: list[tuple[str, str | None]] = []
+        """Each one's path and authorisation."""
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def server_close(self) -> None:
+        self.shutdown()
+        super().server_close()
+
+    @staticmethod
+    def limit_used_up(seconds: int) -> Reply:
+        headers = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": str(int(time.time()) + seconds)}
+        return 403, headers, b'{"message": "API rate limit exceeded"}'
+
+    def page(self, query: dict[str, list[str]]) -> Reply:
+        size = min(100, int(query.get("per_page", ["30"])[0]))
+        number = int(query.get("page", ["1"])[0])
+        listed = [
+            {
+                "tag_name": tag,
+                "draft": False,
+                "assets": [
+                    {
+                        "name": name,
+                        "browser_download_url": f"{self.url}/download/{tag}/{name}",
+                        "digest": f"sha256:{hashlib.sha256(contents).hexdigest()}",
+                    }
+                    for name, contents in files.items()
+                ],
+            }
+            for tag, files in list(self.releases.items())[::-1][(number - 1) * size : number * size]
+        ]
+        pages = {"prev": number - 1, "next": number + 1 if number * size < len(self.releases) else 0}
+        address = f"{self.url}/repositories/1/releases?per_page={size}"
+        links = [f'<{address}&page={page}>; rel="{relation}"' for relation, page in pages.items() if page]
+        return 200, {"Link": ", ".join(links)}, json.dumps(listed).encode()
+
+    def answer(self, target: str) -> Reply:
+        address = urlsplit(target)
+        match address.path.split("/")[1:]:
+            case ["repos", "old", "name", "releases"]:
+                return 301, {"Location": f"{self.url}/repositories/1/releases?{address.query}"}, b""
+            case ["repos", "new", "name", "releases"] | ["repositories", "1", "releases"]:
+                return self.interruptions.pop(0) if self.interruptions else self.page(parse_qs(address.query))
+            case ["download", tag, name]:
+                return 302, {"Location": f"{self.url}/storage/{tag}/{name}"}, b""
+            case ["storage", tag, name]:
+                return (503, {}, b"") if tag in self.broken_downloads else (200, {}, self.releases[tag][name])
+        return 404, {}, b'{"message": "Not Found"}'
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: GitHub
+
+    def do_GET(self) -> None:
+        self.server.requests.append((self.path, self.headers["Authorization"]))
+        status, headers, body = self.server.answer(self.path)
+        self.send_response(status)
+        for name, value in {**headers, "Content-Length": str(len(body))}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_: object) -> None:
+        pass

@@ -1,0 +1,119 @@
+#include "validation/check_setup.hpp"
+
+#include <algorithm>
+
+#include <fmt/chrono.h>
+
+#include "engine/builtin/builtin_engine.hpp"
+#include "engine/server/server_engine.hpp"
+#include "validation/build_audit.hpp"
+#include "validation/suite.hpp"
+
+namespace gfxcheck {
+namespace {
+
+CheckPlan plan_of(const CheckRequest& request, const Cache& cache) {
+  if (!request.server.empty() && request.models.size() != 1) {
+    throw bad_input("--server needs one --model. Give the GGUF file that the server holds.");
+  }
+  CheckPlan plan{request.suite,
+                 request.only,
+                 request.seed,
+                 {request.devices, request.allow_software},
+                 request.server.empty()};
+  require_well_formed(plan.devices);
+  if (plan.suite != speed_suite) {
+    load_suite(plan.suite);
+  }
+  plan.speed = {.depths = request.depths,
+                .rounds = request.rounds,
+                .tries_cpu = request.tries_cpu && request.server.empty()};
+  const auto is_taken = [&](const std::string& name) {
+    return canary_recipes().contains(name) || name == probe_cases || name == engine_cases ||
+           (plan.suite != speed_suite && speed_recipes().contains(name)) ||
+           std::ranges::count(plan.user_models, name, &Subject::name) != 0;
+  };
+  for (const std::string& source : request.models) {
+    Subject subject = Subject::of_user(source, cache);
+    // Case ids must be distinct.
+    while (is_taken(subject.name)) {
+      subject.name += "+";
+    }
+    plan.user_models.push_back(std::move(subject));
+  }
+  return plan;
+}
+
+std::optional<llama::Build> build_named(const std::string& source, const Cache& cache) {
+  return source == builtin_engine_name ? std::nullopt : std::optional(llama::find_build(source, cache));
+}
+
+std::unique_ptr<Engine> start(const std::optional<llama::Build>& build, const EngineOptions& options) {
+  return build ? llama::make_engine(*build, options) : make_builtin_engine(options);
+}
+
+}  // namespace
+
+CheckSetup::CheckSetup(const CheckRequest& request, Progress& progress)
+    : request_(request),
+      progress_(progress),
+      plan_(plan_of(request, cache_)),
+      policy_(request.policy.empty() ? audit::Policy() : audit::Policy::load(request.policy)),
+      options_{with_runtime(current_environment(), request.runtime), request.engine_flags,
+               request.allow_software, request.timeout},
+      build_(request.server.empty() ? build_named(request.engine, cache_) : std::nullopt),
+      goldens_(cache_, request.reference.empty() ? build_ : llama::find_build(request.reference, cache_),
+               options_, progress) {
+  for (const std::string& file : request.goldens) {
+    goldens_.add_file(file, plan_.user_models);
+  }
+  if (request.fixed_golden) {
+    goldens_.add(Golden(*request.fixed_golden));
+  }
+  start_ = {.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+            .engine_source = request.server.empty() ? request.engine : request.server,
+            .engine_flags = request.engine_flags,
+            .host = take_inventory(machine_root(), options_.environment, request.timeout)};
+  if (build_) {
+    audit_build(*build_, options_.environment, policy_, start_);
+    plan_.self_contained_in = policy_.self_contained ? std::optional(build_->root()) : std::nullopt;
+  }
+  engine_ = engine_with(options_);
+  if (!request.against.empty()) {
+    against_ = start(build_named(request.against, cache_), options_);
+    start_.against = against_->survey();
+  }
+  plan_.speed.against = against_.get();
+  plan_.speed.bandwidth_of = [this](const Device& device) { return bandwidth_of(device); };
+}
+
+Report CheckSetup::run(const fs::path& out) {
+  plan_.out = out;
+  return run_check(*engine_, plan_, start_, goldens_, cache_, progress_);
+}
+
+std::unique_ptr<Engine> CheckSetup::engine_with(const EngineOptions& options) const {
+  if (request_.server.empty()) {
+    return start(build_, options);
+  }
+  return server::connect({request_.server, environment_variable("GFXCHECK_API_KEY").value_or(""),
+                          llama::UserFlags(options.flags), options.patience_seconds},
+                         plan_.user_models.front().model, plan_.user_models.front().sha256);
+}
+
+Subject CheckSetup::subject_named(const std::string& name) const {
+  const auto own = std::ranges::find(plan_.user_models, name, &Subject::name);
+  if (own == plan_.user_models.end()) {
+    return Subject::canary(name, plan_.seed, cache_);
+  }
+  return {name, Gguf(own->model.paths().front()), own->sha256};
+}
+
+std::optional<double> CheckSetup::bandwidth_of(const Device& device) {
+  if (!bandwidths_.contains(device.name)) {
+    bandwidths_[device.name] = measure_bandwidth_of(device, *make_control(options_));
+  }
+  return bandwidths_[device.name];
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "host/runtime.hpp"
+#include "validation/check.hpp"
+
+namespace gfxcheck {
+
+inline constexpr std::string_view builtin_engine_name = "builtin";
+
+// A check as the user words it.
+struct CheckRequest {
+  std::string engine{builtin_engine_name};
+  // If set, in place of the engine.
+  std::string server;
+  std::vector<std::string> engine_flags;
+  std::vector<std::string> devices;
+  Runtime runtime;
+  bool allow_software = false;
+  std::vector<std::string> models;
+  std::string suite = "quick";
+  std::vector<std::string> only;
+  uint64_t seed = default_seed;
+  std::string reference;
+  std::vector<std::string> goldens;
+  std::string policy;
+  double timeout = 60;
+
+  // For the suite `speed_suite`.
+  std::string against;
+  std::vector<int> depths;
+  int rounds = 0;
+  bool tries_cpu = true;
+
+  // One that an earlier check used, for a canary or a model of the user's.
+  std::optional<fs::path> fixed_golden;
+};
+
+// Everything that a request names, found and started. Making it refuses what is wrong with the request.
+class CheckSetup {
+public:
+  CheckSetup(const CheckRequest& request, Progress& progress);
+
+  Report run(const fs::path& out);
+
+  // The same engine, started in another way.
+  std::unique_ptr<Engine> engine_with(const EngineOptions& options) const;
+
+  const Engine& engine() const { return *engine_; }
+  const EngineOptions& options() const { return options_; }
+  const std::optional<llama::Build>& build() const { return build_; }
+  GoldenSource& goldens() { return goldens_; }
+  Subject subject_named(const std::string& name) const;
+
+private:
+  std::optional<double> bandwidth_of(const Device& device);
+
+  CheckRequest request_;
+  Progress& progress_;
+  Cache cache_ = Cache::of_user();
+  CheckPlan plan_;
+  audit::Policy policy_;
+  EngineOptions options_;
+  std::optional<llama::Build> build_;
+  GoldenSource goldens_;
+  Report start_;
+  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Engine> against_;
+  std::map<std::string, std::optional<double>> bandwidths_;
+};
+
+}  // namespace gfxcheck

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "validation/case_runner.hpp"
+#include "validation/locate/location.hpp"
+
+namespace gfxcheck {
+
+struct Trial {
+  Script script;
+  std::vector<std::string> devices;
+};
+
+// Runs variations of one failing case against one golden, each in a fresh process.
+class Lab {
+public:
+  enum class Result { fails, passes, other };
+
+  // Throws if there is no golden to be had.
+  Lab(CheckSetup& setup, const CaseResult& failure, Progress& progress);
+
+  // Runs the case again to learn how often it fails, and so how often a trial must pass to be believed.
+  void measure_rate(Location& location);
+
+  CaseResult run_once(const Engine& engine, const Trial& trial) const;
+  // `last` takes the last run's result.
+  Result run(const Engine& engine, const Trial& trial, CaseResult* last = nullptr) const;
+  bool fails(const Trial& trial) const { return run(setup.engine(), trial) == Result::fails; }
+
+  // The most positions that a trial of one sequence may use.
+  int length() const { return length_; }
+
+  CheckSetup& setup;
+  Progress& progress;
+  const Subject subject;
+  const CaseResult failure;
+  const FaultPin pin;
+  const Trial original;
+  // How many runs a trial gets to fail.
+  int attempts = 1;
+
+private:
+  int length_;
+  std::unique_ptr<Reference> reference_;
+  std::optional<Golden> golden_;
+};
+
+}  // namespace gfxcheck

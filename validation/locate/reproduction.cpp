@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <cmath>
+
+#include <re2/re2.h>
+
+#include "support/text.hpp"
+#include "support/watched_process.hpp"
+#include "validation/locate/steps.hpp"
+
+namespace gfxcheck {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// Sound back ends give a canary a tenth of this or less.
+constexpr double telling_divergence = 0.05;
+
+// llama-perplexity judges the second half of its context, and wants two contexts' worth of tokens.
+std::string script_text(const Lab& lab, const Trial& trial, const SmallestSetup& smallest,
+                        const std::string& model) {
+  const Settings& settings = trial.script.settings;
+  const int batch = smallest.shape ? smallest.shape->batch : settings.micro_batch;
+  const int wanted = std::max(64, 2 * (smallest.shape ? smallest.shape->context + batch : lab.length()));
+  // In whole batches, so that the last is like the others.
+  const std::string context = std::to_string((wanted + batch - 1) / batch * batch);
+  const std::string cache(name_of(settings.kv));
+  const Words shared{"--model",
+                     model,
+                     "--ctx-size",
+                     context,
+                     "--batch-size",
+                     context,
+                     "--ubatch-size",
+                     std::to_string(batch),
+                     "--flash-attn",
+                     settings.flash_attention ? "on" : "off",
+                     "--cache-type-k",
+                     cache,
+                     "--cache-type-v",
+                     cache,
+                     "--chunks",
+                     "1",
+                     "--kl-divergence-base",
+                     "cpu.logits"};
+  Words on_device{"--device", join(trial.devices, ","), "--gpu-layers", "99", "--kl-divergence"};
+  if (settings.splits()) {
+    on_device.insert(on_device.end(),
+                     {"--split-mode", settings.placement == Placement::row_split ? "row" : "layer"});
+  }
+  on_device.insert(on_device.end(), lab.setup.options().flags.begin(), lab.setup.options().flags.end());
+  std::string variables;
+  for (const auto& [name, value] : lab.setup.engine().survey().variables) {
+    variables += fmt::format("export {}\n", shell_quote(fmt::format("{}={}", name, value)));
+  }
+  return fmt::format(
+      "#!/bin/sh\n"
+      "# Compares a device's logits with the CPU's, by llama.cpp's own llama-perplexity, which must be on "
+      "PATH.\n"
+      "# A sound device gives a \"Mean KLD\" near 0.\n"
+      "set -e\ncd \"$(dirname \"$0\")\"\n{0}"
+      "seq {1} >numbers.txt\n"
+      "llama-perplexity {2} --file numbers.txt --device none --gpu-layers 0\n"
+      "llama-perplexity {2} {3}\n",
+      variables, context, shell_command(shared), shell_command(on_device));
+}
+
+void run_script(const Lab& lab, Reproduction& reproduction) {
+  const fs::path programs = lab.setup.build()->server.parent_path();
+  if (!fs::exists(programs / "llama-perplexity")) {
+    return;
+  }
+  Command command{"/bin/sh",
+                  {reproduction.script.string()},
+                  lab.setup.options().environment,
+                  reproduction.script.parent_path() / "reproduce.log"};
+  prepend_to_list(command.environment, "PATH", programs.string());
+  if (std::ranges::count(lab.setup.build()->library_folders, programs) != 0) {
+    prepend_to_list(command.environment, "LD_LIBRARY_PATH", programs.string());
+  }
+  const std::optional<Exit> exit =
+      WatchedProcess(command, {lab.setup.options().patience_seconds, Patience::Work::uses_processor}).wait();
+  const std::string log = read_tail(command.log, size_t{1} << 20U);
+  fs::remove(reproduction.script.parent_path() / "cpu.logits");
+  if (std::string value; RE2::PartialMatch(log, R"(Mean +KLD: *(\S+))", &value)) {
+    reproduction.result = "Mean KLD " + value;
+    reproduction.shows_fault = !(std::abs(std::strtod(value.c_str(), nullptr)) < telling_divergence);
+  } else if (RE2::PartialMatch(log, R"((?m)^ +1 +-?nan\b)")) {
+    reproduction.result = "a perplexity of NaN";
+    reproduction.shows_fault = true;
+  } else {
+    reproduction.result = exit ? "no figure, and it " + exit->describe() : "no answer";
+    // Only once the CPU's half is done is it the device that failed.
+    reproduction.shows_fault = contains(log, "Final estimate") && (!exit || !exit->succeeded());
+  }
+}
+
+}  // namespace
+
+Reproduction write_reproduction(const Lab& lab, const Trial& trial, const SmallestSetup& smallest,
+                                const fs::path& folder) {
+  fs::path model = fs::absolute(lab.subject.model.paths().front());
+  if (lab.subject.seed) {
+    write_file(folder / model.filename(), MappedFile(model).bytes());
+    model = model.filename();
+  }
+  Reproduction reproduction{folder / "reproduce.sh"};
+  write_file(reproduction.script, bytes_of(script_text(lab, trial, smallest, model.string())));
+  run_script(lab, reproduction);
+  return reproduction;
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "validation/locate/lab.hpp"
+
+// The parts of `locate`. Each has a file of its own.
+namespace gfxcheck {
+
+// Also makes `trial` that set-up.
+SmallestSetup shrink(const Lab& lab, Trial& trial);
+
+std::vector<Switch> try_switches(const Lab& lab, const SmallestSetup& smallest);
+
+Trace trace_operations(const Lab& lab, const Trial& trial);
+
+// `lab` and `trial` are null if the failure is no case that can be varied.
+Blame find_culprit(CheckSetup& setup, const LocateRequest& request, const Location& location, const Lab* lab,
+                   const Trial* trial);
+
+Reproduction write_reproduction(const Lab& lab, const Trial& trial, const SmallestSetup& smallest,
+                                const fs::path& folder);
+
+}  // namespace gfxcheck

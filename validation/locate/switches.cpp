@@ -1,0 +1,152 @@
+#include <algorithm>
+#include <set>
+
+#include <re2/re2.h>
+
+#include "support/text.hpp"
+#include "validation/locate/steps.hpp"
+
+namespace gfxcheck {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// Those that this build reads, found in its own files.
+std::set<std::string> variables_in(const llama::Build& build, const std::string& family) {
+  const RE2 name(fmt::format(R"(\x00(GGML_{}_(?:DISABLE|NO|FORCE_CUBLAS|FORCE_MM)[A-Z0-9_]*))", family),
+                 RE2::Latin1);
+  std::vector<fs::path> files = build.libraries;
+  files.push_back(build.server);
+  std::set<std::string> found;
+  for (const fs::path& path : files) {
+    const MappedFile file(path);
+    re2::StringPiece rest(text_of(file.bytes()).data(), file.bytes().size());
+    for (std::string variable; RE2::FindAndConsume(&rest, name, &variable);) {
+      found.insert(variable + "=1");
+    }
+  }
+  return found;
+}
+
+std::set<std::string> variables_for(const std::optional<llama::Build>& build, const std::string& device) {
+  const bool vulkan = device.starts_with("Vulkan");
+  std::set<std::string> variables;
+  if (build && device != cpu_device) {
+    variables = variables_in(*build, vulkan ? "VK" : "CUDA");
+  } else if (vulkan) {
+    variables = {"GFXCHECK_VK_DISABLE=matrices", "GFXCHECK_VK_DISABLE=dots", "GFXCHECK_VK_LANES=32"};
+  }
+  if (device.starts_with("ROCm")) {
+    variables.insert({"HIP_LAUNCH_BLOCKING=1", "HSA_ENABLE_SDMA=0", "ROCBLAS_USE_HIPBLASLT=0"});
+  } else if (device.starts_with("CUDA")) {
+    variables.insert("CUDA_LAUNCH_BLOCKING=1");
+  }
+  return variables;
+}
+
+class Switchboard {
+public:
+  explicit Switchboard(const Lab& lab) : lab_(lab) {}
+
+  void try_settings(const SmallestSetup& smallest) {
+    const Settings& failing = lab_.original.script.settings;
+    // The largest micro-batch that the smallest failing batch does not fit in, or else a small one.
+    const int batch = smallest.shape && smallest.shape->batch > 1 ? smallest.shape->batch - 1 : 8;
+    if (batch < failing.micro_batch) {
+      add({"--ubatch-size", std::to_string(batch)},
+          [&](Trial& trial) { trial.script.settings.micro_batch = batch; });
+    }
+    if (failing.kv != KvType::f16) {
+      add({"--cache-type-k", "f16", "--cache-type-v", "f16"},
+          [](Trial& trial) { trial.script.settings.kv = KvType::f16; });
+    } else {
+      add({"--flash-attn", failing.flash_attention ? "off" : "on"},
+          [&](Trial& trial) { trial.script.settings.flash_attention = !failing.flash_attention; });
+    }
+    if (failing.sequences > 1) {
+      add({failing.unified_cache ? "--no-kv-unified" : "--kv-unified"},
+          [&](Trial& trial) { trial.script.settings.unified_cache = !failing.unified_cache; });
+    }
+    if (failing.splits()) {
+      add({"--split-mode", "none"}, [](Trial& trial) {
+        trial.script.settings.placement = Placement::one_device;
+        trial.devices.resize(1);
+      });
+    }
+    if (lab_.original.devices.front() != cpu_device) {
+      try_fewer_layers();
+    }
+  }
+
+  void try_variables() {
+    for (const std::string& variable : variables_for(lab_.setup.build(), lab_.original.devices.front())) {
+      EngineOptions options = lab_.setup.options();
+      const Words parts = split(variable, "=");
+      if (std::exchange(options.environment[parts[0]], parts[1]) != parts[1]) {
+        switches.push_back(run(variable, options, lab_.original));
+      }
+    }
+  }
+
+  std::vector<Switch> switches;
+
+private:
+  Switch run(const std::string& change, const EngineOptions& options, const Trial& trial) const {
+    lab_.progress.note(fmt::format("Trying {}.", change));
+    try {
+      const Lab::Result result = lab_.run(*lab_.setup.engine_with(options), trial);
+      if (result == Lab::Result::other) {
+        return {change, Switch::Effect::unknown};
+      }
+      return {change, result == Lab::Result::passes ? Switch::Effect::cures : Switch::Effect::none};
+    } catch (const Error& error) {
+      // An older build may not know the flag.
+      return error.kind() == Error::Kind::bad_input ? Switch{change, Switch::Effect::unknown} : throw;
+    }
+  }
+
+  // The flags go after the user's own, which would otherwise overrule the settings.
+  Switch run_flags(const Words& flags, const std::function<void(Trial&)>& change) const {
+    EngineOptions options = lab_.setup.options();
+    options.flags.insert(options.flags.end(), flags.begin(), flags.end());
+    Trial trial = lab_.original;
+    change(trial);
+    return run(join(flags, " "), options, trial);
+  }
+
+  void add(const Words& flags, const std::function<void(Trial&)>& change) {
+    switches.push_back(run_flags(flags, change));
+  }
+
+  // The most layers that can stay on the device, or else the result with one.
+  void try_fewer_layers() {
+    const auto with_layers = [&](int layers) {
+      return run_flags({"--gpu-layers", std::to_string(layers), "--no-op-offload"},
+                       [](Trial& trial) { trial.script.settings.cpu_may_help = true; });
+    };
+    Switch best = with_layers(1);
+    int failing = lab_.subject.model.dimension("block_count").value_or(1) + 1;
+    for (int passing = 1; best.effect == Switch::Effect::cures && failing - passing > 1;) {
+      const int middle = (passing + failing) / 2;
+      const Switch tried = with_layers(middle);
+      (tried.effect == Switch::Effect::cures ? passing : failing) = middle;
+      best = tried.effect == Switch::Effect::cures ? tried : best;
+    }
+    switches.push_back(best);
+  }
+
+  const Lab& lab_;
+};
+
+}  // namespace
+
+std::vector<Switch> try_switches(const Lab& lab, const SmallestSetup& smallest) {
+  Switchboard switchboard(lab);
+  if (lab.setup.build()) {
+    switchboard.try_settings(smallest);
+  }
+  switchboard.try_variables();
+  return switchboard.switches;
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "validation/locate/location.hpp"
+
+namespace gfxcheck {
+
+struct TraceReading {
+  size_t steps = 0;
+  bool unreadable = false;
+  std::optional<WrongOperation> first_wrong;
+  // The step that was started and never ended.
+  std::optional<WrongOperation> unfinished;
+  // The most that a step before the first wrong one used of its limit.
+  double limit_used = 0;
+};
+
+// `text` is what engine/llama/tracer/record.hpp describes. Damaged lines are passed over.
+TraceReading judge_trace(std::string_view text);
+
+}  // namespace gfxcheck
