@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace gfxcheck::bisect {
 namespace {
@@ -46,11 +47,15 @@ public:
   // The weight of the others, where a suspect has 1. If `candidate` is given, of those that make it bad.
   double doubt(std::optional<size_t> candidate = {}) const {
     const std::vector<bool> counts = candidate ? making_bad(*candidate) : std::vector(parents_.size(), true);
-    double sum = 0;
+    std::map<int, int> with_misses;
     for (size_t change = 0; change < parents_.size() && !rules_.exact; ++change) {
       if (counts[change] && !refuted_[change] && misses_[change] > sure_misses_) {
-        sum += chance_of_misses(misses_[change], failures_);
+        ++with_misses[misses_[change]];
       }
+    }
+    double sum = 0;
+    for (const auto& [misses, count] : with_misses) {
+      sum += count * chance_of_misses(misses, failures_);
     }
     return sum / chance_of_misses(sure_misses_, failures_);
   }
@@ -147,8 +152,8 @@ Advice advise(const Parents& parents, const std::vector<Tally>& tallies, const S
     }
   }
   const double allowed = 1 / rules.confidence - 1;
-  // Half is kept back, so that what later runs teach of the rate seldom sends us back to build one again.
-  advice.next = its_doubt > allowed / 2 ? most_doubted : best_split(parents, tallies, advice.suspects);
+  // Most is kept back, so that what later runs teach of the rate seldom sends us back to build one again.
+  advice.next = its_doubt > allowed / 5 ? most_doubted : best_split(parents, tallies, advice.suspects);
   if (!advice.next && doubt > allowed) {
     advice.next = most_doubted;
   }

@@ -1,5 +1,6 @@
 #include "validation/locate/lab.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/text.hpp"
@@ -39,7 +40,7 @@ void Lab::measure_rate(Location& location) {
   constexpr int runs_if_not = 20;
   while (location.runs < (location.failed_runs == location.runs ? runs_if_steady : runs_if_not)) {
     ++location.runs;
-    location.failed_runs += pin.shown_by(run_once(setup.engine(), original)) ? 1 : 0;
+    location.failed_runs += shows_fault(run_once(setup.engine(), original)) ? 1 : 0;
     // A hang is too slow to repeat.
     if (pin.kind == finding_class::timeout) {
       return;
@@ -49,6 +50,16 @@ void Lab::measure_rate(Location& location) {
     const double rate = std::max(1, location.failed_runs) / static_cast<double>(location.runs);
     attempts = static_cast<int>(std::ceil(std::log(0.01) / std::log1p(-rate)));
   }
+}
+
+bool Lab::shows_fault(const CaseResult& result) const {
+  const auto is_wrong_output = [](const std::string& kind) {
+    using namespace finding_class;
+    return kind == wrong_logits || kind == non_finite || kind == gibberish || kind == looping;
+  };
+  return pin.shown_by(result) ||
+         (is_wrong_output(pin.kind) &&
+          std::ranges::any_of(classes_of(result.findings, Severity::fault), is_wrong_output));
 }
 
 CaseResult Lab::run_once(const Engine& engine, const Trial& trial) const {
@@ -64,7 +75,7 @@ Lab::Result Lab::run(const Engine& engine, const Trial& trial, CaseResult* last)
   for (int attempt = 0; attempt < attempts && outcome == Result::passes; ++attempt) {
     const CaseResult result = run_once(engine, trial);
     if (result.status != Status::pass) {
-      outcome = pin.shown_by(result) ? Result::fails : Result::other;
+      outcome = shows_fault(result) ? Result::fails : Result::other;
     }
     if (last != nullptr) {
       *last = result;

@@ -21,6 +21,9 @@ public:
   // Runs the case again to learn how often it fails, and so how often a trial must pass to be believed.
   void measure_rate(Location& location);
 
+  // One fault may give NaN in a large batch and wrong numbers in a small one, so those count as the same.
+  bool shows_fault(const CaseResult& result) const;
+
   CaseResult run_once(const Engine& engine, const Trial& trial) const;
   // `last` takes the last run's result.
   Result run(const Engine& engine, const Trial& trial, CaseResult* last = nullptr) const;

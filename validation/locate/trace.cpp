@@ -23,7 +23,7 @@ TracedRun run_traced(const Lab& lab, const Trial& trial, bool fused) {
   TracedRun run;
   for (int attempt = 0; attempt < lab.attempts && !run.failed; ++attempt) {
     write_file(file, {});
-    run.failed = lab.pin.shown_by(lab.run_once(*engine, trial));
+    run.failed = lab.shows_fault(lab.run_once(*engine, trial));
   }
   run.reading = judge_trace(read_file(file));
   if (run.failed && !run.reading.first_wrong && run.reading.unfinished) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <thread>
 
 #include "../tap/channel.hpp"
 
@@ -23,6 +24,14 @@ void compute(Tensor& node) {
   static void* const cpu = require<void*(int, const char*)>("ggml_backend_init_by_type")(0, nullptr);
   static void* const graph = require<void*(void*)>("ggml_new_graph")(require<void*(ContextSettings)>(
       "ggml_init")({require<size_t()>("ggml_graph_overhead")(), nullptr, true}));
+  static auto* const set_threads = require<void (*(void*, const char*))(void*, int)>(
+      "ggml_backend_reg_get_proc_address")(require<void*(void*)>("ggml_backend_dev_backend_reg")(
+                                               require<void*(void*)>("ggml_backend_get_device")(cpu)),
+                                           "ggml_backend_set_n_threads");
+  // Waking threads costs more than most nodes do.
+  const double products = static_cast<double>(node.extents[0] * node.extents[1] * node.extents[2]) *
+                          static_cast<double>(multiplies(node) ? node.sources[0]->extents[0] : 1);
+  set_threads(cpu, products < 1e8 ? 1 : static_cast<int>(std::max(1U, std::thread::hardware_concurrency())));
   require<void(void*)>("ggml_graph_clear")(graph);
   require<void(void*, Tensor*)>("ggml_graph_add_node")(graph, &node);
   require<int(void*, void*)>("ggml_backend_graph_compute")(cpu, graph);
