@@ -7,13 +7,14 @@ from tests.testbed.github import GitHub
 
 
 def archive_of(build):
-    """The engine's own libraries are there only by name, since it loads them from its install."""
+    """With llama.cpp's own libraries, but not those that they need."""
     packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
-        for name in ("bin/llama-server", "libhabits.so"):
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for name in ("bin/llama-server", "libexec/llama-server", "libhabits.so"):
             archive.add(build / name, f"build/{name}")
-        for library in (parts.llama(9222) / "lib").glob("lib[gl][gl][ma][lm]*.so*"):
-            archive.add(library, f"build/lib/{library.name}")
+        for library in (parts.llama(9222) / "lib").iterdir():
+            if library.name.startswith(("libggml", "libllama", "libmtmd")):
+                archive.add(library, f"build/lib/{library.name}")
     return packed.getvalue()
 
 
@@ -33,13 +34,15 @@ class Releases(BisectTest):
         good, bad = (archive_of(repository.package(tag, self.folder / tag)) for tag in ("b100", "b300"))
         releases = {f"b{number}": {"notes.txt": b"none"} for number in range(1, 400)}
         for number, archive in ((100, good), (150, good), (200, good), (210, bad), (250, bad), (300, bad)):
-            releases[f"b{number}"][f"llama-b{number}-bin-ubuntu-x64.tar.gz"] = archive
+            releases[f"b{number}"][f"llama-b{number}-bin-ubuntu-x64.tar"] = archive
         server = self.serve(releases)
         server.interruptions = [(429, {"Retry-After": "1"}, b""), GitHub.limit_used_up(1)]
         words = ["--releases=old/name", "--good=b100", "--bad=b300", "--repo", repository.folder, *ON_CPU]
 
+        words.append(f"--env=LD_LIBRARY_PATH={parts.llama(9222) / 'lib'}")
+
         # With the digest known, an archive that is already unpacked is not fetched again.
-        releases["b210"]["llama-b210-bin-ubuntu-x64.tar.gz"] = bad + b"\0"
+        releases["b210"]["llama-b210-bin-ubuntu-x64.tar"] = bad + b"\0"
         server.broken_downloads = {"b210"}
         stopped = self.gfxcheck("bisect", *words, **self.github)
         self.assertEqual(stopped.status, 125, stopped.errors)

@@ -48,13 +48,14 @@ class Locate(ProgramTest):
         other = ["--other-driver", parts.lavapipe(OLD_MESA).icd]
         found = self.locate(parts.llama(9222), parts.lavapipe(NEW_MESA), *only("odd-f32/prompt"), *other)
         self.assertEqual(
-            (found["op"], found["tensor"], found["smallest"]["batch"]), ("MUL_MAT", "ffn_out-0", 9)
+            (found["op"], found["tensor"], found["smallest"]["batch"]), ("MUL_MAT", "ffn_gate-0", 9)
         )
         self.assertEqual(
             found["operation"]["inputs"][0],
-            {"name": "blk.0.ffn_down.weight", "type": "f32", "shape": [172, 120]},
+            {"name": "blk.0.ffn_gate.weight", "type": "f32", "shape": [120, 172]},
         )
         self.assertIn({"change": "--ubatch-size 8", "effect": "cures"}, found["switches"])
+        self.assertIn({"change": "GGML_VK_DISABLE_COOPMAT=1", "effect": "cures"}, found["switches"])
         self.assertIn({"change": "GGML_VK_DISABLE_FUSION=1", "effect": "none"}, found["switches"])
         # The control passes, so nothing shows that the driver is wrong.
         self.assertEqual(found["culprit"], "unknown")

@@ -8,6 +8,7 @@ cmake_minimum_required(VERSION 3.22)
 project(launcher C)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 file(CREATE_LINK "@ENGINE@/lib" ${CMAKE_BINARY_DIR}/lib SYMBOLIC)
+file(COPY "@ENGINE@/bin/llama-server" DESTINATION ${CMAKE_BINARY_DIR}/libexec)
 add_library(habits MODULE habits.c)
 add_executable(llama-server launcher.c)
 add_dependencies(llama-server habits)
@@ -25,9 +26,11 @@ static void append(const char* name, const char* entry) {
   if (asprintf(&list, "%s:%s", getenv(name) ? getenv(name) : "", entry) > 0) setenv(name, list, 1);
 }
 int main(int count, char** words) {
-  append("LD_LIBRARY_PATH", dirname(dirname(realpath("/proc/self/exe", NULL))));
+  char* build = dirname(dirname(realpath("/proc/self/exe", NULL)));
+  char* server;
+  append("LD_LIBRARY_PATH", build);
   append("LD_PRELOAD", "libhabits.so");
-  return execv("@ENGINE@/bin/llama-server", words);
+  return asprintf(&server, "%s/libexec/llama-server", build) > 0 ? execv(server, words) : 1;
 }
 """
 

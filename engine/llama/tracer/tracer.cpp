@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <set>
 
 #include "../tap/channel.hpp"
 #include "distance.hpp"
@@ -27,43 +28,44 @@ void record(const std::string& line) {
 class GraphTrace {
 public:
   GraphTrace(void* scheduler, void* graph) {
+    const bool fuses = std::getenv(fused_variable) != nullptr;
+    // The device of the step that is open, and the last node, which may be a view that a fusion takes in.
+    void* open = nullptr;
+    Tensor* last = nullptr;
     const int count = require<int(void*)>("ggml_graph_n_nodes")(graph);
-    std::vector<std::pair<Tensor*, void*>> computed;
     for (int index = 0; index < count && !finished; ++index) {
       Tensor* node = require<Tensor*(void*, int)>("ggml_graph_node")(graph, index);
       if (!has_known_layout(*node)) {
         record("unreadable");
         finished = true;
       } else if (!is_view(*node) && !is_empty(*node)) {
-        computed.emplace_back(node, gpu_of(scheduler, node));
-      }
-    }
-    const bool fuses = std::getenv(fused_variable) != nullptr;
-    for (size_t index = 0; index < computed.size(); ++index) {
-      const auto [node, gpu] = computed[index];
-      const bool goes_on = fuses && index + 1 < computed.size() && computed[index + 1].second == gpu &&
-                           !multiplies(*computed[index + 1].first);
-      if (gpu != nullptr) {
-        ends_step_[node] = !goes_on;
-      }
-      for (Tensor* source : node->sources) {
-        if (source != nullptr) {
-          uses_.emplace(origin_of(source), Use{node, source});
+        void* gpu = gpu_of(scheduler, node);
+        if (open != nullptr && (gpu != open || multiplies(*node))) {
+          stops_.insert(last);
         }
+        note_node(node, gpu != nullptr);
+        if (gpu != nullptr && !fuses) {
+          stops_.insert(node);
+        }
+        open = fuses ? gpu : nullptr;
       }
+      last = node;
+    }
+    if (open != nullptr) {
+      stops_.insert(last);
     }
   }
 
   // Asked of each node before it is computed: should the scheduler stop after it?
   bool wants(Tensor* node) {
-    if (finished || !ends_step_.contains(node)) {
+    if (!finished && traced_.contains(node)) {
+      step_.add(node);
+    }
+    if (finished || !stops_.contains(node)) {
       return false;
     }
-    step_.add(node);
-    if (ends_step_[node]) {
-      record("start\t" + describe_step(*node));
-    }
-    return ends_step_[node];
+    record("start\t" + describe_step(*step_.nodes().back()));
+    return true;
   }
 
   void compare() {
@@ -96,6 +98,17 @@ private:
     Tensor* user;
     Tensor* view;
   };
+
+  void note_node(Tensor* node, bool on_gpu) {
+    if (on_gpu) {
+      traced_.insert(node);
+    }
+    for (Tensor* source : node->sources) {
+      if (source != nullptr) {
+        uses_.emplace(origin_of(source), Use{node, source});
+      }
+    }
+  }
 
   static void* gpu_of(void* scheduler, Tensor* node) {
     void* backend = require<void*(void*, Tensor*)>("ggml_backend_sched_get_tensor_backend")(scheduler, node);
@@ -133,7 +146,8 @@ private:
     return operations + "\t" + operation_of(result) + "\t" + describe(result);
   }
 
-  std::map<const Tensor*, bool> ends_step_;
+  std::set<const Tensor*> traced_;
+  std::set<const Tensor*> stops_;
   std::multimap<const Tensor*, Use> uses_;
   Step step_;
 };
