@@ -49,7 +49,7 @@ fs::path fetch_once(const std::string& url, const std::string& wanted, const Cac
 
 fs::path package_folder(const std::string& source, const Cache& cache) {
   const size_t mark = source.rfind(digest_mark);
-  const std::string place = source.substr(0, mark);
+  std::string place = source.substr(0, mark);
   const std::string wanted =
       mark == std::string::npos ? "" : lower_case(source.substr(mark + digest_mark.size()));
   if (mark != std::string::npos && !is_sha256(wanted)) {

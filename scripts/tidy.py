@@ -12,9 +12,12 @@ from pathlib import Path
 
 from tests.testbed.parts import BUILD, CACHE, ROOT
 
-TIDY = "clang-tidy-19"
+# It leaves system headers alone, which makes it three times as fast as those before it.
+TIDY = "clang-tidy-22"
 # The build's flags are GCC's, and GCC 12's own library uses what it has deprecated.
 QUIET_CLANG = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-deprecated-declarations"]
+# Only one clang's OpenMP headers can be installed, and the tests need those of 19.
+OPENMP = "--extra-arg=-idirafter/usr/lib/llvm-19/lib/clang/19/include"
 PASSED = CACHE / "tidy"
 
 
@@ -42,7 +45,7 @@ def main() -> int:
         stamp = PASSED / hashlib.sha256(key.encode()).hexdigest()
         if stamp.exists():
             return True
-        command = [TIDY, "--quiet", "-p", str(BUILD), *QUIET_CLANG, unit["file"]]
+        command = [TIDY, "--quiet", "-p", str(BUILD), *QUIET_CLANG, OPENMP, unit["file"]]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             print(result.stdout, result.stderr, flush=True)

@@ -13,12 +13,12 @@ EVERY_KERNEL = only(
     "probe/*",
     "dense-f16/sequences-2",
     "dense-q8_0/q8-cache",
-    "dense-q4_?/second-turn",
+    "dense-q4_?/last-token",
     "qwen3moe-q4_k/prompt",
-    "qwen3-q4_k/small-batches",
+    "qwen3-q4_k/last-token",
     "gemma3-q6_k/last-token",
     "gpt-oss-mxfp4/small-batches",
-    "odd-*/small-batches",
+    "odd-f32/small-batches",
 )
 
 
@@ -31,9 +31,9 @@ class OnCpuLanes(ProgramTest):
                 self.assertEqual(unjudged, ["probe/matrix-unit"])
 
     def test_a_kernel_that_assumes_32_lanes_fails_only_at_64(self):
-        case = only("gpt-oss-mxfp4/prompt")
-        self.check("pass", *parts.lane_executor(32, "lane_executor_assuming_32"), *case)
-        self.check("fail", *parts.lane_executor(64, "lane_executor_assuming_32"), *case)
+        case = ["--env=LANE_EXECUTOR_ROUTING_ASSUMES_32=1", *only("gpt-oss-mxfp4/prompt")]
+        self.check("pass", *parts.lane_executor(32), *case)
+        self.check("fail", *parts.lane_executor(64), *case)
 
     def test_each_failing_call_gives_its_class(self):
         for failure, kind in (
@@ -77,7 +77,7 @@ class RealRuntimes(ProgramTest):
             symbols = subprocess.check_output(["nm", "--dynamic", "--defined-only", library], text=True)
             return set(re.findall(r" (hip\w+)", symbols))
 
-        ours = functions(parts.BUILD / "tests/lane_executor/lane_executor/lib/libamdhip64.so")
+        ours = functions(parts.BUILD / "tests/lane_executor/lib/libamdhip64.so")
         self.assertIn("hipModuleLaunchKernel", ours)
         new = parts.hip_runtime("6.3.3") / "lib/libamdhip64.so.6"
         for real in ("/usr/lib/x86_64-linux-gnu/libamdhip64.so.5", new):

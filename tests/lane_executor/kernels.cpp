@@ -25,9 +25,11 @@ namespace gfxcheck::kernels {
 #include "engine/builtin/kernels/rows.hpp"
 
 // The mistake that a port from NVIDIA makes.
-#ifdef ROUTING_ASSUMES_32_LANES
-#define lane_count() 32U
-#endif
+inline uint lanes_that_routing_assumes() {
+  static const bool mistaken = std::getenv("LANE_EXECUTOR_ROUTING_ASSUMES_32") != nullptr;
+  return mistaken ? 32 : lane_count();
+}
+#define lane_count lanes_that_routing_assumes
 #include "engine/builtin/kernels/experts.hpp"
 
 }  // namespace gfxcheck::kernels

@@ -69,9 +69,9 @@ def validation_layers() -> Path:
     return conda_package("validation-1.4.341", "vulkan-validation-layers=1.4.341")
 
 
-def lane_executor(lanes: int, build: str = "lane_executor") -> list[str]:
+def lane_executor(lanes: int) -> list[str]:
     """Options that run the HIP kernels on the CPU."""
-    rocm = BUILD / "tests/lane_executor" / build
+    rocm = BUILD / "tests/lane_executor"
     return [f"--rocm={rocm}", "--device=ROCm0", f"--env=LANE_EXECUTOR_LANES={lanes}"]
 
 
@@ -106,8 +106,8 @@ def lavapipe(version: str, vector_width: int = 256) -> Driver:
         prefix = _system_lavapipe(version)
     else:
         prefix = conda_package(f"lavapipe-{version}", f"mesa-lavapipe={version}")
-    # Mesa's cache key leaves out the vector width.
-    shaders = CACHE / "shaders" / f"{version}-{vector_width}"
+    # Mesa's cache key has its version, but not the vector width.
+    shaders = CACHE / "shaders" / str(vector_width)
     shaders.mkdir(parents=True, exist_ok=True)
     variables = {"MESA_SHADER_CACHE_DIR": str(shaders), "LP_NATIVE_VECTOR_WIDTH": str(vector_width)}
     return Driver(prefix / "share/vulkan/icd.d/lvp_icd.x86_64.json", variables)

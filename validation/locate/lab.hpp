@@ -16,7 +16,7 @@ public:
   enum class Result { fails, passes, other };
 
   // Throws if there is no golden to be had.
-  Lab(CheckSetup& setup, const CaseResult& failure, Progress& progress);
+  Lab(CheckSetup& check, const CaseResult& failed, Progress& listener);
 
   // Runs the case again to learn how often it fails, and so how often a trial must pass to be believed.
   void measure_rate(Location& location);

@@ -20,7 +20,8 @@ std::set<std::string> variables_in(const llama::Build& build, const std::string&
   std::set<std::string> found;
   for (const fs::path& path : files) {
     const MappedFile file(path);
-    re2::StringPiece rest(text_of(file.bytes()).data(), file.bytes().size());
+    const std::string_view contents = text_of(file.bytes());
+    re2::StringPiece rest(contents.data(), contents.size());
     for (std::string variable; RE2::FindAndConsume(&rest, name, &variable);) {
       found.insert(variable + "=1");
     }
