@@ -113,7 +113,6 @@ TraceReading judge_trace(std::string_view text) {
           fmt::format("has a value that is off by {:.2g} from the CPU's for the same inputs, limit {:.2g}",
                       measures.worst, worst_limit);
     } else {
-      reading.limit_used = std::max(reading.limit_used, used);
       continue;
     }
     reading.first_wrong = std::move(operation);

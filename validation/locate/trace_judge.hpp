@@ -10,8 +10,6 @@ struct TraceReading {
   std::optional<WrongOperation> first_wrong;
   // The step that was started and never ended.
   std::optional<WrongOperation> unfinished;
-  // The most that a step before the first wrong one used of its limit.
-  double limit_used = 0;
 };
 
 // `text` is what engine/llama/tracer/record.hpp describes. Damaged lines are passed over.
