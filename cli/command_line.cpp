@@ -228,9 +228,11 @@ private:
   }
 
   void add_engine_options(CLI::App& app, const std::string& model_use) {
-    CLI::Option* engine = option(app, "--engine", "builtin|DIR|ARCHIVE|URL", check_.request.engine,
-                                 "A llama.cpp build, or by default gfxcheck's own engine. An archive or URL "
-                                 "may end in #sha256=DIGEST");
+    CLI::Option* engine =
+        option(app, "--engine", "NAME|PATH|URL", check_.request.engine,
+               "A llama.cpp build: its folder, program or archive. Or the one inside ollama, "
+               "lmstudio or lemonade. The default is builtin, gfxcheck's own engine. An archive "
+               "or URL may end in #sha256=DIGEST");
     CLI::Option* server = option(app, "--server", "URL", check_.request.server,
                                  "A running OpenAI-compatible server. It needs --model");
     server->excludes(engine);

@@ -1,5 +1,4 @@
 #include "cli/matrix_arguments.hpp"
-#include "matrix/inputs.hpp"
 
 namespace gfxcheck::cli {
 
@@ -7,7 +6,7 @@ MatrixResult gate_reports(const MatrixArguments& arguments, const Archive& archi
   Matrix matrix = load_matrix(arguments);
   for (EngineEntry& engine : matrix.engines) {
     if (arguments.engine.empty() || engine.name == arguments.engine) {
-      find_release(engine);
+      find_release_aloud(engine);
     }
   }
   return run_gate(matrix, arguments.engine, archive);

@@ -45,10 +45,17 @@ Plan plan_of(const Matrix& matrix, const MatrixArguments& arguments) {
   return plan;
 }
 
+void find_release_aloud(EngineEntry& engine) {
+  find_release(engine);
+  if (!engine.notice.empty()) {
+    fmt::print(stderr, "{}\n", printable(engine.notice));
+  }
+}
+
 void find_releases(Matrix& matrix, const std::vector<Cell>& cells) {
   for (EngineEntry& engine : matrix.engines) {
     if (!engine.release.empty() && std::ranges::count(cells, &engine, &Cell::engine) != 0) {
-      find_release(engine);
+      find_release_aloud(engine);
     }
   }
 }

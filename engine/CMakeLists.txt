@@ -32,13 +32,19 @@ gfxcheck_layer(engine ON host SOURCES
   builtin/gpu/multiplication.cpp
   llama/buffer_sizes.cpp
   llama/build.cpp
+  llama/build_choice.cpp
+  llama/build_label.cpp
   llama/launcher.cpp
   llama/llama_engine.cpp
+  llama/loopback_server.cpp
   llama/server_session.cpp
+  llama/survey.cpp
   llama/tap_session.cpp
   llama/user_flags.cpp
   server/connection.cpp
   server/model_identity.cpp
+  server/ollama_rows.cpp
+  server/one_row_requests.cpp
   server/server_engine.cpp
   server/text_requests.cpp
   server/token_requests.cpp
@@ -52,7 +58,7 @@ target_link_libraries(gfxcheck_engine PRIVATE fp16 PkgConfig::openblas PkgConfig
 if(NOT WIN32)
   include(llama/Tap.cmake)
 endif()
-set_source_files_properties(llama/llama_engine.cpp llama/tap_session.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(llama/survey.cpp llama/tap_session.cpp PROPERTIES COMPILE_DEFINITIONS
   "GFXCHECK_TAP_DIR=\"${GFXCHECK_TAP_DIR}\";GFXCHECK_TAP_NAME=\"libgfxcheck_tap.so\";GFXCHECK_TRACER_NAME=\"libgfxcheck_tracer.so\""
 )
 

@@ -83,6 +83,8 @@ struct Generation {
   Tokens tokens;
   // Of each token, or empty.
   std::vector<float> log_probabilities;
+  // By a token's index: another token that prints the same, and that the engine may have chosen instead.
+  std::map<size_t, Token> lookalikes;
   // The engine gave text, so these tokens may not be the ones that it chose.
   bool from_text = false;
 };
@@ -176,6 +178,10 @@ public:
   virtual std::variant<Settings, std::string> adapt(const Scenario& scenario) const = 0;
   virtual std::unique_ptr<Session> open(const Launch& launch) const = 0;
 
+  // Those of the survey, and any that its sessions have met since.
+  virtual std::vector<std::string> blind_spots() const { return survey().blind_spots; }
+  // Whether its command line has this flag, and lists this value for it unless that is empty.
+  virtual bool takes_flag(std::string_view /*flag*/, std::string_view /*value*/) const { return false; }
   // What it lacks for this model, if it knows without trying.
   virtual std::optional<std::string> lacks(const Gguf& /*model*/) const { return std::nullopt; }
   // Only the built-in engine has them, and only on a GPU.

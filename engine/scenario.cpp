@@ -11,8 +11,13 @@ std::string_view name_of(KvType type) {
 
 std::string_view name_of(Placement placement) {
   constexpr std::array<std::string_view, placements.size()> names{"one-device", "partial-offload",
-                                                                  "layer-split", "row-split"};
+                                                                  "layer-split", "row-split", "tensor-split"};
   return names.at(static_cast<size_t>(placement));
+}
+
+std::string split_mode_of(Placement placement) {
+  constexpr std::array<const char*, placements.size()> modes{"none", "none", "layer", "row", "tensor"};
+  return modes.at(static_cast<size_t>(placement));
 }
 
 Segment Segment::part(int first, int stop) const {

@@ -16,11 +16,13 @@ inline constexpr std::array kv_types{KvType::f16, KvType::q8_0, KvType::q4_0};
 
 std::string_view name_of(KvType type);
 
-enum class Placement { one_device, partial_offload, layer_split, row_split };
+enum class Placement { one_device, partial_offload, layer_split, row_split, tensor_split };
 inline constexpr std::array placements{Placement::one_device, Placement::partial_offload,
-                                       Placement::layer_split, Placement::row_split};
+                                       Placement::layer_split, Placement::row_split, Placement::tensor_split};
 
 std::string_view name_of(Placement placement);
+// llama.cpp's word for it after --split-mode.
+std::string split_mode_of(Placement placement);
 
 // What is fixed when an engine starts. Scenarios with equal settings share a process.
 struct Settings {
@@ -34,7 +36,9 @@ struct Settings {
   bool cpu_may_help = false;
 
   bool operator==(const Settings&) const = default;
-  bool splits() const { return placement == Placement::layer_split || placement == Placement::row_split; }
+  bool splits() const {
+    return placement != Placement::one_device && placement != Placement::partial_offload;
+  }
 };
 
 // Consecutive tokens of one sequence. The last `outputs` of them want logits.

@@ -9,9 +9,15 @@ gfxcheck_layer(host ON support SOURCES
   gpu_lock.cpp
   installed_engines.cpp
   inventory.cpp
+  llama_layout.cpp
   machine.cpp
   ollama_store.cpp
   packages.cpp
+  products/lemonade.cpp
+  products/lmstudio.cpp
+  products/ollama.cpp
+  products/products.cpp
+  products/systemd_service.cpp
   rocm.cpp
   runtime.cpp
   LINUX amd_gpus_linux.cpp machine_linux.cpp system_facts_linux.cpp

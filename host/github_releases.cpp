@@ -1,16 +1,21 @@
 #include "host/github_releases.hpp"
 
+#include <algorithm>
+#include <set>
 #include <thread>
 
+#include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
 #include "embedded/release_assets_json.hpp"
+#include "host/packages.hpp"
 #include "support/http.hpp"
 #include "support/interrupt.hpp"
 #include "support/stopwatch.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
+#include "support/text_input.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -21,6 +26,7 @@ constexpr double seconds_for_a_reply = 60;
 constexpr double longest_wait = 120;
 constexpr int most_waits = 3;
 constexpr int most_pages = 500;
+constexpr std::string_view tag_file = "nightly-tag.txt";
 
 // How long GitHub asks us to stay away, if that is what the reply means.
 std::optional<double> rate_limit_in(HttpReply& reply) {
@@ -71,6 +77,8 @@ void require_success(const HttpReply& reply, const std::string& repository) {
 }
 
 std::vector<Release> releases_in(const std::string& body) {
+  // Times in UTC, as GitHub writes them, sort as text.
+  const json an_hour_ago = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr) - 3600));
   std::vector<Release> releases;
   try {
     for (const json& entry : json::parse(body).get<std::vector<json>>()) {
@@ -85,6 +93,9 @@ std::vector<Release> releases_in(const std::string& body) {
           release.assets.push_back({asset.at("name"), url + mark});
         }
       }
+      const json published = entry.value("published_at", json());
+      release.may_get_more_files =
+          release.assets.empty() || (published.is_string() && published > an_hour_ago);
       if (!entry.value("draft", false)) {
         releases.push_back(std::move(release));
       }
@@ -97,20 +108,35 @@ std::vector<Release> releases_in(const std::string& body) {
 
 }  // namespace
 
+std::optional<int> Release::build_number() const {
+  int number = 0;
+  return RE2::FullMatch(tag, R"(b(\d{1,9}))", &number) ? std::optional(number) : std::nullopt;
+}
+
+bool Release::names_another() const {
+  return std::ranges::count(assets, tag_file, &ReleaseAsset::name) != 0;
+}
+
 std::optional<std::string> Release::source_matching(const std::string& glob) const {
-  std::vector<std::string> names;
-  std::optional<std::string> source;
-  for (const ReleaseAsset& asset : assets) {
-    if (matches_glob(glob, asset.name)) {
-      names.push_back(asset.name);
-      source = asset.source;
-    }
+  std::vector<ReleaseAsset> matches = assets;
+  // Archives named cudart-* hold only CUDA's own libraries.
+  std::erase_if(matches, [&](const ReleaseAsset& asset) {
+    return !matches_glob(glob, asset.name) ||
+           (asset.name.starts_with("cudart-") && !glob.starts_with("cudart"));
+  });
+  std::ranges::sort(matches, is_naturally_before, &ReleaseAsset::name);
+  Words names;
+  std::set<std::string> builds;
+  for (const ReleaseAsset& asset : matches) {
+    std::string build = names.emplace_back(asset.name);
+    RE2::Replace(&build, R"(cuda-\d+(\.\d+)*)", "cuda");
+    builds.insert(build);
   }
-  if (names.size() > 1) {
+  if (builds.size() > 1) {
     throw bad_input("several files of the release {} match {}: {}. Give a narrower pattern.", tag, glob,
                     join(names, ", "));
   }
-  return source;
+  return matches.empty() ? std::nullopt : std::optional(matches.front().source);
 }
 
 void list_releases(const std::string& repository, const std::function<bool(const Release&)>& wants_more) {
@@ -129,6 +155,59 @@ void list_releases(const std::string& repository, const std::function<bool(const
         !url.starts_with(api)) {
       return;
     }
+  }
+}
+
+std::string tag_with_builds(const Release& release) {
+  if (!release.names_another()) {
+    return release.tag;
+  }
+  const Cache cache = Cache::of_user();
+  const std::string& source = std::ranges::find(release.assets, tag_file, &ReleaseAsset::name)->source;
+  std::string tag = trim(read_text(single_file(source, cache), 1024));
+  if (!RE2::FullMatch(tag, R"([\w.+-]+)")) {
+    throw bad_input("the {} of the release {} holds no tag. Name a release that has builds.", tag_file,
+                    release.tag);
+  }
+  return tag;
+}
+
+Release find_tagged_release(const std::string& repository, const std::string& tag) {
+  const auto find = [&](const std::string& wanted) {
+    std::optional<Release> found;
+    list_releases(repository, [&](const Release& release) {
+      if (release.tag == wanted) {
+        found = release;
+      }
+      return !found;
+    });
+    if (!found) {
+      throw bad_input("{} has no release {}. Give a tag from its list of releases.", repository, wanted);
+    }
+    return *found;
+  };
+  const Release release = find(tag);
+  return release.names_another() ? find(tag_with_builds(release)) : release;
+}
+
+std::vector<Release> newest_releases(const std::string& repository) {
+  // More than a day's, since releases of one day may be listed in any order.
+  constexpr size_t enough = 60;
+  std::vector<Release> releases;
+  list_releases(repository, [&](const Release& release) {
+    if (release.build_number() || (!release.is_prerelease && !release.names_another())) {
+      releases.push_back(release);
+    }
+    return releases.size() < enough;
+  });
+  order_by_build_number(releases);
+  return releases;
+}
+
+void order_by_build_number(std::vector<Release>& releases) {
+  if (std::ranges::all_of(releases,
+                          [](const Release& release) { return release.build_number().has_value(); })) {
+    std::ranges::sort(releases, std::greater(), &Release::build_number);
   }
 }
 

@@ -12,7 +12,7 @@ struct InstalledEngine {
   std::vector<std::string> arguments;
 };
 
-// Looks only at files: on PATH, and where llama.cpp, Lemonade and Ollama usually are.
+// Looks only at files: on PATH, and where llama.cpp, Ollama, LM Studio and Lemonade usually are.
 std::vector<InstalledEngine> find_installed_engines();
 
 }  // namespace gfxcheck

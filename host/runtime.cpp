@@ -70,10 +70,15 @@ Environment result_changing_variables(const Environment& environment) {
       "LP_",          "MESA_", "RADV_",   "ROCBLAS_",     "ROCM_",         "ROCR_",    "VK_"};
   Environment chosen = environment;
   std::erase_if(chosen, [&](const auto& variable) {
-    return std::ranges::none_of(prefixes,
-                                [&](const char* prefix) { return variable.first.starts_with(prefix); });
+    return !is_llama_switch(variable.first) && std::ranges::none_of(prefixes, [&](const char* prefix) {
+      return variable.first.starts_with(prefix);
+    });
   });
   return chosen;
+}
+
+bool is_llama_switch(std::string_view name) {
+  return name.starts_with("LLAMA_") && !name.starts_with("LLAMA_ARG_") && name.ends_with("_DISABLE");
 }
 
 bool is_software_device(std::string_view description) {

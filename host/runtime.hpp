@@ -28,6 +28,10 @@ std::vector<fs::path> rocm_library_folders(const fs::path& rocm);
 // The variables that are known to change what a GPU stack computes.
 Environment result_changing_variables(const Environment& environment);
 
+// Such as LLAMA_GRAPH_REUSE_DISABLE. These turn off one way of computing, and leave the right answer as it
+// is.
+bool is_llama_switch(std::string_view name);
+
 // Whether a Vulkan device's name is that of a driver that runs on the CPU.
 bool is_software_device(std::string_view description);
 

@@ -1,5 +1,7 @@
 #include "matrix/build_digest.hpp"
 
+#include <algorithm>
+
 #include "host/packages.hpp"
 #include "support/http.hpp"
 #include "support/interrupt.hpp"
@@ -32,21 +34,31 @@ void add_files(const fs::path& folder, const fs::path& root, Files& files) {
   }
 }
 
+// Debian's /usr also holds every other program.
+bool is_system_install(const llama::Build& build) {
+  return std::ranges::any_of(build.library_folders, is_multiarch_folder);
+}
+
 // A build tree also holds objects and logs, which change and are not shipped.
 Files files_of(const fs::path& place, const Cache& cache) {
   Files files;
   const std::optional<llama::Build> build =
-      llama::find_server(place) ? std::optional(llama::find_build(place.string(), cache)) : std::nullopt;
+      find_server(place) ? std::optional(llama::find_build(place.string(), cache)) : std::nullopt;
   const fs::path root = build ? build->root() : place;
   if (fs::exists(root / "CMakeCache.txt")) {
     for (const char* shipped : {"bin", "lib", "lib64"}) {
       add_files(root / shipped, root, files);
     }
-  } else if (fs::is_directory(place)) {
+  } else if (fs::is_directory(place) && !(build && is_system_install(*build))) {
     add_files(root, root, files);
   }
   if (build) {
-    files.emplace("server", build->server);
+    for (const fs::path& folder : build->copy.library_path) {
+      if (!is_inside(folder, root)) {
+        add_files(folder, root, files);
+      }
+    }
+    files.emplace("server", build->server());
     for (const fs::path& library : build->libraries) {
       files.emplace("library " + library.filename().string(), library);
     }
@@ -87,7 +99,7 @@ std::string build_digest(const std::string& source, const Cache& cache) {
   if (is_url(parts.place)) {
     return parts.sha256.empty() ? package_folder(source, cache).filename().string() : parts.sha256;
   }
-  if (fs::is_regular_file(parts.place) && !llama::find_server(parts.place)) {
+  if (fs::is_regular_file(parts.place) && !find_server(parts.place)) {
     return cache.sha256_of(single_file(source, cache));
   }
   return digest_of(

@@ -254,6 +254,7 @@ CheckRequest request_for(const Cell& cell, const std::string& suite) {
                        .suite = suite,
                        .policy = cell.matrix->policy,
                        .timeout = cell.matrix->timeout};
+  request.backend = cell.backend;
   if (cell.driver != nullptr && !cell.driver->path.empty()) {
     request.runtime.vulkan_driver = cell.driver->path;
   }

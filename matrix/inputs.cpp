@@ -1,5 +1,7 @@
 #include "matrix/inputs.hpp"
 
+#include <algorithm>
+
 #include "host/backend.hpp"
 #include "host/github_releases.hpp"
 #include "host/packages.hpp"
@@ -11,6 +13,31 @@
 #include "validation/subject.hpp"
 
 namespace gfxcheck {
+namespace {
+
+// A finished release is never passed over, since a pass would then be for another build than the latest.
+Release latest_release(EngineEntry& engine) {
+  const std::vector<Release> releases = newest_releases(engine.release);
+  const auto with_file = std::ranges::find_if(
+      releases, [&](const Release& release) { return release.source_matching(engine.asset).has_value(); });
+  if (with_file == releases.end()) {
+    throw bad_input("{} has no recent release with a file like {}. Check the engine's \"asset\".",
+                    engine.release, engine.asset);
+  }
+  const auto finished = std::ranges::find(releases.begin(), with_file, false, &Release::may_get_more_files);
+  if (finished != with_file) {
+    throw bad_input(
+        "the release {} of {} has no file like {}. To test the newest release that has one, add --pin {}.",
+        finished->tag, engine.release, engine.asset, shell_quote(engine.name + "=" + with_file->tag));
+  }
+  if (with_file != releases.begin()) {
+    engine.notice = fmt::format("The release {} of {} is still being uploaded, so the engine {} is {}.",
+                                releases.front().tag, engine.release, engine.name, with_file->tag);
+  }
+  return *with_file;
+}
+
+}  // namespace
 
 void pin_engine(EngineEntry& engine, const std::string& pin) {
   if (engine.release.empty()) {
@@ -21,29 +48,22 @@ void pin_engine(EngineEntry& engine, const std::string& pin) {
 }
 
 void find_release(EngineEntry& engine) {
-  // A release's files are uploaded one by one, so the newest may not have ours yet.
-  constexpr int most_without_the_file = 10;
   if (engine.release.empty() || !engine.source.empty()) {
     return;
   }
   if (engine.asset.empty()) {
     engine.asset = usual_asset_glob(engine.backends.empty() ? backend::vulkan : engine.backends.front());
   }
-  const std::string wanted = engine.tag;
   try {
-    int seen = 0;
-    list_releases(engine.release, [&](const Release& release) {
-      if (wanted.empty() ? release.is_prerelease : release.tag != wanted) {
-        return true;
-      }
-      engine.source = release.source_matching(engine.asset).value_or("");
-      engine.tag = engine.source.empty() ? wanted : release.tag;
-      return engine.source.empty() && wanted.empty() && ++seen < most_without_the_file;
-    });
-    if (engine.source.empty()) {
-      throw bad_input("{} has no {} with a file like {}. Check the engine's \"asset\".", engine.release,
-                      wanted.empty() ? "recent release" : "release " + wanted, engine.asset);
+    const Release release =
+        engine.tag.empty() ? latest_release(engine) : find_tagged_release(engine.release, engine.tag);
+    const std::optional<std::string> source = release.source_matching(engine.asset);
+    if (!source) {
+      throw bad_input("{} has no release {} with a file like {}. Check the engine's \"asset\".",
+                      engine.release, release.tag, engine.asset);
     }
+    engine.source = *source;
+    engine.tag = release.tag;
   } catch (const Error& error) {
     engine.problem = error.kind() != Error::Kind::interrupted ? error.what() : throw;
   }

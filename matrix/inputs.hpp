@@ -12,7 +12,7 @@ namespace gfxcheck {
 // Gives an engine a release's tag, or if it has no release, another path or URL.
 void pin_engine(EngineEntry& engine, const std::string& pin);
 
-// Finds the file of its tag, or else of the latest release that has one. Trouble becomes its `problem`.
+// Finds the file of its tag, or else of the latest release. Trouble becomes its `problem`.
 void find_release(EngineEntry& engine);
 
 // The digests of a matrix's builds and models, each worked out once.

@@ -35,6 +35,8 @@ struct EngineEntry : Entry {
   std::string tag;
   // Why no release could be pinned.
   std::string problem;
+  // Why its release is not the newest, for the user to read.
+  std::string notice;
 
   // What a bisection may search.
   struct History {

@@ -183,6 +183,12 @@ Attempt download_rest(const Download& request, const fs::path& path) {
 
 }  // namespace
 
+std::string percent_encoded(std::string_view text) {
+  const std::unique_ptr<char, decltype(&curl_free)> encoded(
+      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+  return encoded.get();
+}
+
 bool is_url(std::string_view text) {
   return text.starts_with("http://") || text.starts_with("https://");
 }

@@ -30,6 +30,8 @@ struct HttpReply {
 };
 
 bool is_url(std::string_view text);
+// For a value in a URL's query.
+std::string percent_encoded(std::string_view text);
 
 // Sends all the requests at once. It gives up on those still open when `keep_waiting` says no.
 // A reply is at most 256 MB.

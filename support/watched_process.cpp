@@ -13,7 +13,20 @@ constexpr std::chrono::milliseconds poll_interval(5);
 
 }  // namespace
 
+bool WatchedProcess::has_written() {
+  if (std::byte first{}; !peeked_ && child_.read_some({&first, 1}, poll_interval) != 0) {
+    peeked_ = first;
+    note_progress();
+  }
+  return peeked_.has_value();
+}
+
 bool WatchedProcess::read(std::span<std::byte> buffer) {
+  if (peeked_ && !buffer.empty()) {
+    buffer.front() = *peeked_;
+    buffer = buffer.subspan(1);
+    peeked_.reset();
+  }
   while (!buffer.empty()) {
     // Asked first, so that what a child wrote just before it ended is still read.
     const bool may_write_more = alive();

@@ -27,6 +27,8 @@ public:
   // Move all the bytes through the channel. False if the child ended or hung first.
   bool read(std::span<std::byte> buffer);
   bool write(Bytes bytes);
+  // Whether the child has written to the channel. If it has not, this has waited a moment.
+  bool has_written();
 
   // Returns nothing if the child hung.
   std::optional<Exit> wait();
@@ -44,6 +46,8 @@ private:
 
   ChildProcess child_;
   Patience patience_;
+  // What has_written took from the channel, for the next read.
+  std::optional<std::byte> peeked_;
   Activity last_activity_;
   Stopwatch since_progress_;
   Stopwatch since_work_;

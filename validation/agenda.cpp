@@ -64,8 +64,10 @@ void Agenda::plan_models(const Suite& suite, const std::vector<Device>& devices,
       add(canaries_.emplace_back(Subject::canary(canary.name, plan_.seed, cache)), canary.scripts);
     }
   }
+  std::vector<Script> scripts = suite.user_model_scripts;
+  scripts.insert(scripts.end(), plan_.server_scripts.begin(), plan_.server_scripts.end());
   for (const Subject& subject : plan_.user_models) {
-    add(subject, suite.user_model_scripts);
+    add(subject, scripts);
   }
 }
 

@@ -16,7 +16,7 @@ bool uses_hip(const audit::File& file) {
 
 void audit_build(const llama::Build& build, const Environment& environment, const audit::Policy& policy,
                  Report& report) {
-  std::vector<fs::path> files{build.server};
+  std::vector<fs::path> files{build.server()};
   files.insert(files.end(), build.libraries.begin(), build.libraries.end());
   audit::Request request{.targets = effective_targets(report.host.gpus, environment),
                          .policy = policy,

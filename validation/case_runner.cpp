@@ -1,6 +1,7 @@
 #include "validation/case_runner.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 
 #include "engine/model/tokenizer.hpp"
@@ -83,33 +84,61 @@ std::string spell(const Tokenizer* tokenizer, const Tokens& tokens) {
   return numbers;
 }
 
+// What the reference makes of each generated token. Where the engine may have chosen another token that
+// prints the same, `generation` gets the one whose log-probability is nearer to what the engine told.
+std::optional<Failure> ask_reference(Reference& reference, Generation& generation,
+                                     std::vector<Opinion>& opinions) {
+  for (bool swapped = true; swapped;) {
+    Stream stream{generation.prompt};
+    for (const Token token : generation.tokens) {
+      stream.positions.push_back(static_cast<int>(stream.tokens.size()) - 1);
+      stream.tokens.push_back(token);
+    }
+    opinions.clear();
+    swapped = false;
+    const auto on_row = [&](size_t row, std::span<const float> logits) {
+      const float normaliser = log_normaliser(logits);
+      opinions.push_back({logits[generation.tokens[row]] - normaliser, most_likely(logits).log_probability});
+      const auto gap = [&](Token token) {
+        return std::abs(logits[token] - normaliser - generation.log_probabilities[row]);
+      };
+      // The rows after a swap are for the wrong token, so they decide nothing.
+      if (!swapped && generation.lookalikes.contains(row)) {
+        const Token lookalike = generation.lookalikes.extract(row).mapped();
+        swapped = gap(lookalike) < gap(generation.tokens[row]);
+        generation.tokens[row] = swapped ? lookalike : generation.tokens[row];
+      }
+    };
+    if (auto failure = reference.evaluate({stream}, on_row)) {
+      return failure;
+    }
+  }
+  return std::nullopt;
+}
+
 // Returns the reference's failure, if it has one.
-std::optional<Failure> judge_generation(const Generation& generation, const Launch& launch,
-                                        const Standard& standard, CaseResult& result) {
+std::optional<Failure> judge_generation(Generation generation, const Launch& launch, const Standard& standard,
+                                        CaseResult& result) {
   const int vocabulary = launch.model->vocabulary_size();
   const auto is_foreign = [&](Token token) { return token < 0 || token >= vocabulary; };
   if (generation.prompt.empty() || std::ranges::any_of(generation.prompt, is_foreign) ||
       std::ranges::any_of(generation.tokens, is_foreign)) {
     return Failure{Failure::Kind::harness, "can't read the engine's tokens, which are not this model's"};
   }
-  Stream stream{generation.prompt};
-  for (const Token token : generation.tokens) {
-    stream.positions.push_back(static_cast<int>(stream.tokens.size()) - 1);
-    stream.tokens.push_back(token);
-  }
   std::vector<Opinion> opinions;
-  if (auto failure = standard.reference->evaluate({stream}, [&](size_t row, std::span<const float> logits) {
-        opinions.push_back(
-            {logits[generation.tokens[row]] - log_normaliser(logits), most_likely(logits).log_probability});
-      })) {
+  if (auto failure = ask_reference(*standard.reference, generation, opinions)) {
     return failure;
   }
   const std::unique_ptr<Tokenizer> tokenizer = Tokenizer::of(launch.model->metadata());
   const float limit = widest_logit_limit(*standard.golden, launch.settings.kv);
-  TextResult text{.prompt = spell(tokenizer.get(), generation.prompt),
-                  .text = spell(tokenizer.get(), generation.tokens),
-                  .tokens = generation.tokens.size(),
-                  .disputed = count_disputed(opinions, limit)};
+  // Only the end of a long prompt is worth reading.
+  const ptrdiff_t unshown = std::max<ptrdiff_t>(0, std::ssize(generation.prompt) - 64);
+  TextResult text{
+      .prompt = (unshown > 0 ? "..." : "") +
+                spell(tokenizer.get(), Tokens(generation.prompt.begin() + unshown, generation.prompt.end())),
+      .text = spell(tokenizer.get(), generation.tokens),
+      .tokens = generation.tokens.size(),
+      .disputed = count_disputed(opinions, limit)};
   if (text.disputed > 0) {
     constexpr size_t enough_to_read = 32;
     const auto count = static_cast<int>(std::max(enough_to_read, text.tokens));

@@ -103,9 +103,7 @@ private:
         warn(finding_class::shared_reference,
              "On the CPU, the built-in engine is the code that made the goldens, so this shows little.");
       }
-      for (const std::string& blind_spot : survey.blind_spots) {
-        warn(finding_class::weak_evidence, blind_spot);
-      }
+      warn_of_blind_spots();
       return true;
     }
     record(std::move(start));
@@ -249,11 +247,18 @@ private:
     const Stopwatch stopwatch;
     work(result);
     result.seconds = stopwatch.seconds();
+    warn_of_blind_spots();
     record(std::move(result));
   }
 
   void warn(const std::string& kind, const std::string& message, const std::string& remedy = {}) {
     append(report_.warnings, {warning(kind, message, remedy)});
+  }
+
+  void warn_of_blind_spots() {
+    for (const std::string& blind_spot : engine_.blind_spots()) {
+      warn(finding_class::weak_evidence, blind_spot);
+    }
   }
 
   void record(CaseResult result) {

@@ -20,6 +20,8 @@ struct CheckPlan {
   // Takes report.json and logs/.
   fs::path out;
   SpeedRequest speed;
+  // For a server's model, after those that the suite has for any model of the user's.
+  std::vector<Script> server_scripts;
 };
 
 // Runs a suite, and saves the report after each case. `report` holds what the caller knows about the run.

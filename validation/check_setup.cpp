@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "engine/builtin/builtin_engine.hpp"
+#include "engine/llama/build_choice.hpp"
 #include "engine/server/server_engine.hpp"
+#include "host/backend.hpp"
+#include "host/products/products.hpp"
 #include "support/calendar.hpp"
 #include "validation/build_audit.hpp"
 #include "validation/identity.hpp"
@@ -44,8 +47,16 @@ CheckPlan plan_of(const CheckRequest& request, const Cache& cache) {
   return plan;
 }
 
-std::optional<llama::Build> build_named(const std::string& source, const Cache& cache) {
-  return source == builtin_engine_name ? std::nullopt : std::optional(llama::find_build(source, cache));
+// A driver or a ROCm install is named in order to be tested, so it tells the back end too.
+std::string backend_of(const CheckRequest& request) {
+  if (!request.devices.empty()) {
+    return backend::of_device(request.devices.front());
+  }
+  if (!request.backend.empty() ||
+      request.runtime.vulkan_driver.has_value() == request.runtime.rocm.has_value()) {
+    return request.backend;
+  }
+  return request.runtime.rocm ? backend::rocm : backend::vulkan;
 }
 
 std::unique_ptr<Engine> launch(const std::optional<llama::Build>& build, const EngineOptions& options) {
@@ -59,9 +70,9 @@ CheckSetup::CheckSetup(const CheckRequest& request, Progress& progress)
       progress_(progress),
       plan_(plan_of(request, cache_)),
       policy_(request.policy.empty() ? audit::Policy() : audit::Policy::load(request.policy)),
-      options_{with_runtime(current_environment(), request.runtime), request.engine_flags,
+      options_{with_runtime(environment_for(request.engine), request.runtime), request.engine_flags,
                request.allow_software, request.timeout},
-      build_(request.server.empty() ? build_named(request.engine, cache_) : std::nullopt),
+      build_(request.server.empty() ? build_named(request.engine) : std::nullopt),
       goldens_(cache_, request.reference.empty() ? build_ : llama::find_build(request.reference, cache_),
                options_, progress) {
   if (cache_.is_temporary()) {
@@ -75,30 +86,62 @@ CheckSetup::CheckSetup(const CheckRequest& request, Progress& progress)
   if (request.fixed_golden) {
     goldens_.add(Golden(*request.fixed_golden));
   }
+  const Environment environment =
+      build_ ? build_->copy.applied_to(options_.environment) : options_.environment;
   start_ = {.started = timestamp(),
             .engine_source = request.server.empty() ? request.engine : request.server,
             .engine_is_server = !request.server.empty(),
             .engine_flags = request.engine_flags,
             .runtime = request.runtime,
-            .host = take_inventory(machine_root(), options_.environment, request.timeout)};
+            .host = take_inventory(machine_root(), environment, request.timeout)};
   if (build_) {
-    audit_build(*build_, options_.environment, policy_, start_);
+    audit_build(*build_, environment, policy_, start_);
     plan_.self_contained_in = policy_.self_contained ? std::optional(build_->root()) : std::nullopt;
   }
   engine_ = engine_with(options_);
   start_.engine = engine_->survey();
+  if (!request.server.empty() && plan_.suite != speed_suite) {
+    plan_server_cases();
+  }
   // A build may bring a runtime of its own.
   if (const auto runtime = loaded_hip_runtime(start_.engine);
       runtime && loaded_rocm(start_.engine, start_.host) == nullptr) {
-    start_.host.rocm.push_back(
-        inspect_rocm(*runtime, start_.host.gpus, options_.environment, request.timeout));
+    start_.host.rocm.push_back(inspect_rocm(*runtime, start_.host.gpus, environment, request.timeout));
   }
   if (!request.against.empty()) {
-    against_ = launch(build_named(request.against, cache_), options_);
+    against_ = launch(build_named(request.against), options_);
     start_.against = against_->survey();
   }
   plan_.speed.against = against_.get();
   plan_.speed.bandwidth_of = [this](const Device& device) { return bandwidth_of(device); };
+}
+
+std::optional<llama::Build> CheckSetup::build_named(const std::string& source) const {
+  if (source == builtin_engine_name) {
+    return std::nullopt;
+  }
+  return llama::choose_build(source, cache_, options_, backend_of(request_),
+                             [&](const std::string& sentence) { progress_.note(sentence); });
+}
+
+void CheckSetup::plan_server_cases() {
+  const Subject& subject = plan_.user_models.front();
+  for (Script script : load_suite(plan_.suite).server_scripts) {
+    if (!script.otherwise.empty() &&
+        std::holds_alternative<std::string>(engine_->adapt(script.with_tokens()))) {
+      const Script other = script_named(script.otherwise);
+      script = std::holds_alternative<Settings>(engine_->adapt(other.with_tokens())) ? other : script;
+    }
+    // A golden that was made for `quick` on a build has no rows for these cases, and must still serve.
+    if (goldens_.given_file_lacks(subject.order_for({script}))) {
+      start_.warnings.push_back(warning(
+          finding_class::weak_evidence,
+          fmt::format("The golden that you gave has no rows for {}, so that case was left out.", script.name),
+          "Make the golden with --suite standard."));
+    } else {
+      plan_.server_scripts.push_back(script);
+    }
+  }
 }
 
 std::vector<Device> CheckSetup::devices() const {

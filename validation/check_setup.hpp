@@ -35,6 +35,8 @@ struct CheckRequest {
 
   // One that an earlier check used, for a canary or a model of the user's.
   std::optional<fs::path> fixed_golden;
+  // Chooses among a product's copies of llama.cpp, if `devices` does not.
+  std::string backend;
 };
 
 // Everything that a request names, found and started. Making it refuses what is wrong with the request.
@@ -64,6 +66,8 @@ public:
   Subject subject_named(const std::string& name) const;
 
 private:
+  std::optional<llama::Build> build_named(const std::string& source) const;
+  void plan_server_cases();
   std::optional<double> bandwidth_of(const Device& device);
 
   CheckRequest request_;

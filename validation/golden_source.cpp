@@ -49,6 +49,11 @@ std::optional<Golden> GoldenSource::find(const GoldenOrder& order, const Referen
   return file->second;
 }
 
+bool GoldenSource::given_file_lacks(const GoldenOrder& order) const {
+  const auto file = files_.find(order.model_sha256);
+  return file != files_.end() && !file->second.covers({.streams = order.coverage.streams});
+}
+
 void GoldenSource::announce(const Subject& subject, const GoldenOrder& order) {
   if (subject.seed && subject.model.parameter_count() < large_model_parameters) {
     return;

@@ -26,6 +26,8 @@ public:
 
   // One that needs no computing. Refuses a user's file that lacks what the order needs.
   std::optional<Golden> find(const GoldenOrder& order, const Reference& reference) const;
+  // Whether the user gave a file for this model that lacks some of the order's positions.
+  bool given_file_lacks(const GoldenOrder& order) const;
   void announce(const Subject& subject, const GoldenOrder& order);
   // Into the cache.
   std::variant<Golden, Failure> make(const GoldenOrder& order, Reference& reference) const;

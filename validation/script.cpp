@@ -102,7 +102,8 @@ Coverage coverage_of(const std::vector<Script>& scripts, const StreamMaker& make
         // Generated tokens are judged with the noise that these rows show.
         for (int sequence = 0; sequence < std::ssize(generate->prompts); ++sequence) {
           const int end = static_cast<int>(generate->prompts[sequence].size()) + generate->count;
-          need(sequence, end, end);
+          constexpr int longest_wanted_whole = 512;
+          need(sequence, end, end <= longest_wanted_whole ? end : generate->count);
         }
       }
     }

@@ -26,6 +26,8 @@ struct Script {
   std::vector<ScriptStep> steps;
   // Each is a fresh process.
   int runs = 1;
+  // The scenario that takes its place on a server that can't run this one.
+  std::string otherwise;
 
   // Sequence i reads stream i. With no streams, all tokens are 0.
   Scenario with_tokens(const std::vector<Stream>& streams = {}) const;

@@ -46,6 +46,9 @@ void add_entry(Suite& suite, const std::string& glob, const Json& scenarios) {
   if (glob == "--model") {
     return add_scripts(suite.user_model_scripts, scenarios);
   }
+  if (glob == "--server") {
+    return add_scripts(suite.server_scripts, scenarios);
+  }
   bool matched = false;
   for (const auto& [name, recipe] : canary_recipes()) {
     if (matches_glob(glob, name)) {
@@ -71,7 +74,8 @@ Script script_named(const std::string& name) {
                              .flash_attention = fields.value("flash_attention", false),
                              .kv = choice_in(fields, "cache", kv_types),
                              .placement = choice_in(fields, "placement", placements)},
-                .runs = fields.value("runs", 1)};
+                .runs = fields.value("runs", 1),
+                .otherwise = fields.value("otherwise", "")};
   for (const Json& step : fields.at("steps")) {
     script.steps.push_back({step.value("phase", ""), step.value("tokens", std::vector<int>()),
                             step.value("logits", ScriptStep().logits), step.value("times", 1),

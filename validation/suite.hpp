@@ -12,6 +12,8 @@ struct Suite {
   };
   std::vector<Canary> canaries;
   std::vector<Script> user_model_scripts;
+  // Further ones for the model of a running server, where no canary can reach a long context.
+  std::vector<Script> server_scripts;
   // On real GPUs.
   bool checks_speed = false;
 };

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/logits.hpp"
+#include "host/backend.hpp"
 
 namespace gfxcheck::child {
 namespace {
@@ -32,14 +33,18 @@ std::optional<Work> work_of(const std::vector<Connection::Line>& tally, const Su
       continue;
     }
     const std::string& operation = line[2];
-    // BLAS and the like are devices to ggml, but they run on the CPU.
-    const bool gpu = std::ranges::find(survey.devices, line[1], &Device::name) != survey.devices.end();
-    if (operation.starts_with("MUL_MAT")) {
-      work.shares[gpu ? line[1] : std::string(cpu_device)] += std::stod(line[3]);
-      multiplications += std::stod(line[3]);
-    }
-    if (!gpu && std::ranges::find(free_operations, operation) == free_operations.end()) {
-      on_cpu.insert(operation);
+    const std::vector<std::string> devices = backend::devices_behind(line[1]);
+    for (const std::string& device : devices) {
+      // BLAS and the like are devices to ggml, but they run on the CPU.
+      const bool gpu = std::ranges::find(survey.devices, device, &Device::name) != survey.devices.end();
+      if (operation.starts_with("MUL_MAT")) {
+        const double part = std::stod(line[3]) / static_cast<double>(devices.size());
+        work.shares[gpu ? device : std::string(cpu_device)] += part;
+        multiplications += part;
+      }
+      if (!gpu && std::ranges::find(free_operations, operation) == free_operations.end()) {
+        on_cpu.insert(operation);
+      }
     }
   }
   for (auto& [device, share] : work.shares) {
@@ -77,6 +82,9 @@ Outcome ChildSession::run(const Scenario& scenario, Capture& capture) {
 
 ChildSession::Result ChildSession::load() {
   connection_ = start();
+  if (Result failure = await_greeting(connection_->process())) {
+    return failure;
+  }
   const auto greeting = connection_->read_lines();
   if (!greeting) {
     return silence(connection_->process(), /*greeted=*/false);
@@ -122,9 +130,9 @@ ChildSession::Result ChildSession::decode(std::span<const Entry> entries, const 
       continue;
     }
     if (*status != 0) {
-      return stop(Failure::Kind::refused,
-                  *status == no_logits ? "computed a batch, but had no logits for it"
-                                       : fmt::format("refused a batch: llama_decode returned {}", *status));
+      return stop(Failure::Kind::refused, *status == no_logits
+                                              ? "computed a batch, but had no logits for it"
+                                              : fmt::format("refused a batch, with the status {}", *status));
     }
     for (const Entry& entry : batch) {
       if (entry.wants_logits == 0) {

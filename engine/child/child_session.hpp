@@ -17,6 +17,8 @@ protected:
   using Result = std::optional<Failure>;
 
   virtual std::unique_ptr<Connection> start() = 0;
+  // A failure ends the wait for the greeting of a process that is still running.
+  virtual Result await_greeting(EngineProcess& /*process*/) { return std::nullopt; }
   // What it means that the engine no longer answers.
   virtual Failure silence(EngineProcess& process, bool greeted) = 0;
   virtual Result fits(const Scenario& scenario) = 0;

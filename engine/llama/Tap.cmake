@@ -1,5 +1,7 @@
 # Only the tracer shares its folder, because that folder goes on the engine's library path.
-add_library(gfxcheck_tap MODULE llama/tap/channel.cpp llama/tap/context.cpp llama/tap/devices.cpp)
+add_library(gfxcheck_tap MODULE
+  llama/tap/batches.cpp llama/tap/channel.cpp llama/tap/context.cpp llama/tap/devices.cpp
+)
 set_target_properties(gfxcheck_tap PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GFXCHECK_TAP_DIR}

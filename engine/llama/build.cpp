@@ -1,117 +1,103 @@
 #include "engine/llama/build.hpp"
 
-#include <optional>
+#include <algorithm>
 #include <set>
 
 #include <re2/re2.h>
 
 #include "host/backend.hpp"
 #include "host/packages.hpp"
-#include "host/rocm.hpp"
+#include "host/products/products.hpp"
 #include "support/sha256.hpp"
-#include "support/system.hpp"
-#include "support/text.hpp"
 
 namespace gfxcheck::llama {
 namespace {
 
-constexpr std::string_view server_name = "llama-server";
-
-// Either system's, since a gate on one judges builds for both.
-bool names_server(const fs::path& path) {
-  return replace_all(path.filename().string(), ".exe", "") == server_name && fs::is_regular_file(path);
-}
-
-// Installs keep the server in bin/, build trees in build/bin/, and archives wrap either in a folder.
-std::optional<fs::path> search(const fs::path& folder, int wrappers) {
-  for (const char* place : {".", "bin", "build/bin"}) {
-    for (const char* suffix : {os.program_suffix, "", ".exe"}) {
-      if (const fs::path server = (folder / place / server_name).concat(suffix);
-          fs::is_regular_file(server)) {
-        return fs::canonical(server);
-      }
+std::vector<fs::path> library_places_of(const LlamaCopy& copy) {
+  std::vector<fs::path> places = library_places(copy.server.path);
+  for (const fs::path& folder : copy.library_path) {
+    if (std::ranges::count(places, folder) == 0) {
+      places.push_back(folder);
     }
   }
-  std::vector<fs::path> inner = list_folder(folder);
-  std::erase_if(inner, [](const fs::path& entry) { return !fs::is_directory(entry); });
-  return wrappers > 0 && inner.size() == 1 ? search(inner.front(), wrappers - 1) : std::nullopt;
-}
-
-std::vector<fs::path> library_places(const fs::path& server) {
-  const fs::path programs = server.parent_path();
-  return {programs, programs.parent_path() / "lib", programs.parent_path() / "lib64"};
-}
-
-std::vector<fs::path> own_libraries(const fs::path& folder) {
-  std::vector<fs::path> libraries = list_folder(folder);
-  std::erase_if(libraries, [](const fs::path& file) {
-    static const RE2 own(R"(lib(llama|ggml|mtmd).*\.so(\.\d+)*|(lib)?(llama|ggml|mtmd).*\.dll)");
-    return !RE2::FullMatch(file.filename().string(), own) || !fs::is_regular_file(file);
-  });
-  return libraries;
+  return places;
 }
 
 // The package manager's record is the best name on offer, and a release's file name the next.
-std::string label_of(const std::string& source, const Build& build) {
+std::string number_in_name(const std::string& source, const fs::path& server) {
   std::string number;
-  for (const fs::path& record : list_folder(build.server.parent_path().parent_path() / "conda-meta")) {
+  for (const fs::path& record : list_folder(server.parent_path().parent_path() / "conda-meta")) {
     static const RE2 conda_record(R"(llama\.cpp-(\d+)-.*\.json)");
     if (RE2::FullMatch(record.filename().string(), conda_record, &number)) {
-      return "llama.cpp b" + number;
+      return number;
     }
   }
   static const RE2 last_tag(R"((?:.*[^[:alnum:]])?b(\d{4,5})(?:[^[:alnum:]].*)?)");
-  if (RE2::FullMatch(build.server.string(), last_tag, &number) || RE2::FullMatch(source, last_tag, &number)) {
-    return "llama.cpp b" + number;
-  }
-  return "llama.cpp " + build.sha256.substr(0, 8);
+  const bool is_named =
+      RE2::FullMatch(server.string(), last_tag, &number) || RE2::FullMatch(source, last_tag, &number);
+  return is_named ? number : "";
 }
 
 }  // namespace
 
 fs::path Build::root() const {
-  const fs::path programs = server.parent_path();
+  const fs::path programs = server().parent_path();
   return programs.filename() == "bin" ? programs.parent_path() : programs;
 }
 
-std::optional<fs::path> find_server(const fs::path& folder) {
-  return names_server(folder) ? fs::canonical(folder) : search(folder, 2);
+Environment Build::environment_from(const Environment& inherited) const {
+  // Many archives have no run path. But a system's lib folder must not come before the chosen ROCm.
+  LlamaCopy started = copy;
+  if (started.library_path.empty() && std::ranges::count(library_folders, server().parent_path()) != 0) {
+    started.library_path = {server().parent_path()};
+  }
+  return started.applied_to(inherited);
 }
 
 std::vector<std::string> backends_in(const fs::path& folder) {
-  static const std::map<std::string, std::string> by_stem{
-      {"ggml-vulkan", backend::vulkan}, {"ggml-hip", backend::rocm}, {"ggml-cuda", backend::cuda}};
   std::set<std::string> found;
-  if (const std::optional<fs::path> server = find_server(folder)) {
-    for (const fs::path& place : library_places(*server)) {
-      for (const fs::path& library : own_libraries(place)) {
-        if (const auto known = by_stem.find(library_stem(library.filename().string()));
-            known != by_stem.end()) {
-          found.insert(known->second);
-        }
+  const std::optional<ServerProgram> server = find_server(folder);
+  for (const LlamaCopy& copy : server ? copies_around(*server, {}) : LlamaCopies()) {
+    for (const fs::path& place : library_places_of(copy)) {
+      for (const fs::path& library : llama_libraries_in(place)) {
+        found.insert(backend::of_library(library.filename().string()));
       }
     }
   }
+  found.erase("");
   return {found.begin(), found.end()};
 }
 
-Build find_build(const std::string& source, const Cache& cache) {
-  const auto server = find_server(names_server(source) ? fs::path(source) : package_folder(source, cache));
+LlamaCopies find_copies(const std::string& source, const Cache& cache, const Environment& environment) {
+  if (const Product* product = product_named(source)) {
+    LlamaCopies copies = product->installed_copies(environment);
+    if (copies.empty()) {
+      throw bad_input("found no llama.cpp of {} on this machine. {}", product->title, product->remedy);
+    }
+    return copies;
+  }
+  std::optional<ServerProgram> server = find_server(source);
+  server = server ? server : find_server(package_folder(source, cache));
   if (!server) {
     throw bad_input(
-        "there is no llama.cpp in {}: it has no {}. Give the folder or archive that holds that program.",
-        source, server_name);
+        "there is no llama.cpp in {}: it has no program named llama-server or llama. Give the folder or "
+        "archive that holds one.",
+        source);
   }
-  if (!server->has_extension() && os.has_posix_files &&
-      (fs::status(*server).permissions() & fs::perms::owner_exec) == fs::perms::none) {
-    throw bad_input("{} may not be run. Run chmod +x on it.", server->string());
-  }
+  return copies_around(*server, environment);
+}
 
-  Build build{.server = *server};
+Build inspect_build(const LlamaCopy& copy, const std::string& source, const Cache& cache) {
+  const fs::path& server = copy.server.path;
+  if (!server.has_extension() && os.has_posix_files &&
+      (fs::status(server).permissions() & fs::perms::owner_exec) == fs::perms::none) {
+    throw bad_input("{} may not be run. Run chmod +x on it.", server.string());
+  }
+  Build build{.copy = copy, .number_in_name = number_in_name(source, server)};
   Sha256 identity;
-  identity.update(bytes_of(cache.sha256_of(*server)));
-  for (const fs::path& folder : library_places(*server)) {
-    const std::vector<fs::path> libraries = own_libraries(folder);
+  identity.update(bytes_of(cache.sha256_of(server)));
+  for (const fs::path& folder : library_places_of(copy)) {
+    const std::vector<fs::path> libraries = llama_libraries_in(folder);
     if (!libraries.empty()) {
       build.library_folders.push_back(folder);
     }
@@ -124,8 +110,11 @@ Build find_build(const std::string& source, const Cache& cache) {
     }
   }
   build.sha256 = identity.finish();
-  build.label = label_of(source, build);
   return build;
+}
+
+Build find_build(const std::string& source, const Cache& cache) {
+  return inspect_build(find_copies(source, cache, environment_for(source)).front(), source, cache);
 }
 
 }  // namespace gfxcheck::llama

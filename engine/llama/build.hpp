@@ -1,35 +1,45 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "host/cache.hpp"
+#include "host/products/llama_copy.hpp"
 
 namespace gfxcheck::llama {
 
 // An unmodified llama.cpp build on disk.
 struct Build {
-  fs::path server;
+  LlamaCopy copy;
   // The folders that hold its own libraries. None for a static build.
   std::vector<fs::path> library_folders;
   std::vector<fs::path> libraries;
   // Of the server and those libraries. A build's own version number can't be trusted to tell it apart.
   std::string sha256;
-  std::string label;
+  // Such as 9222, from its package's record or from a name in its path. Empty if neither tells.
+  std::string number_in_name;
+  // Why the tap can't drive it, once an engine has found that out. All engines of this build share it.
+  std::shared_ptr<std::string> tap_obstacle = std::make_shared<std::string>();
 
+  const fs::path& server() const { return copy.server.path; }
   // The folder that holds all of it.
   fs::path root() const;
+  // `inherited`, with what its programs need to find their libraries.
+  Environment environment_from(const Environment& inherited) const;
 };
 
 // The GPU back ends that the libraries of the build in `folder` are for. Empty if it is static, or absent.
 std::vector<std::string> backends_in(const fs::path& folder);
 
-// The server in a folder, or in the folder that it wraps.
-std::optional<fs::path> find_server(const fs::path& folder);
+// `source` is a folder, its llama-server or llama program, an archive, an archive's URL, or a product's
+// name. An archive or URL may end in #sha256=DIGEST. There is at least one copy, and a product's come in
+// the order in which it would choose them.
+LlamaCopies find_copies(const std::string& source, const Cache& cache, const Environment& environment);
 
-// `source` is a folder, its llama-server, an archive, or an archive's URL. An archive or URL may
-// end in #sha256=DIGEST.
+Build inspect_build(const LlamaCopy& copy, const std::string& source, const Cache& cache);
+
+// The first of those copies.
 Build find_build(const std::string& source, const Cache& cache);
 
 }  // namespace gfxcheck::llama

@@ -4,6 +4,8 @@
 
 #include <re2/re2.h>
 
+#include "engine/llama/build_label.hpp"
+#include "host/runtime.hpp"
 #include "support/text.hpp"
 
 namespace gfxcheck::llama {
@@ -17,51 +19,68 @@ void append(Words& words, const Words& more) {
 
 }  // namespace
 
-Launcher::Launcher(Build build, Environment environment, UserFlags flags, double patience_seconds)
+Launcher::Launcher(Build build, const Environment& environment, UserFlags flags, double patience_seconds)
     : build_(std::move(build)),
-      environment_(std::move(environment)),
+      environment_(build_.environment_from(environment)),
       flags_(std::move(flags)),
       patience_seconds_(patience_seconds) {
   // These would change settings behind our back.
-  std::erase_if(environment_, [](const auto& variable) { return variable.first.starts_with("LLAMA_"); });
+  std::erase_if(environment_, [](const auto& variable) {
+    return variable.first.starts_with("LLAMA_") && !is_llama_switch(variable.first);
+  });
   // Otherwise an abort starts a debugger, which can take minutes.
   environment_["GGML_NO_BACKTRACE"] = "1";
-  // Many archives have no run path. But a system's lib folder must not come before the chosen ROCm.
-  for (const fs::path& folder : build_.library_folders) {
-    if (folder == build_.server.parent_path()) {
-      prepend_to_list(environment_, os.library_path, folder.string());
-    }
+}
+
+void Launcher::learn_about_build() {
+  const auto asking = [&](const char* flag) {
+    Command command = bare_command({flag});
+    command.environment = without_gpus(environment_);
+    return command;
+  };
+  child::EngineProcess help(asking("--help"), patience());
+  child::EngineProcess version(asking("--version"), patience());
+  const std::optional<Exit> exit = help.watched().wait();
+  help_ = help.log();
+  if (exit && exit->succeeded()) {
+    version.watched().wait();
+  } else {
+    help_failure_ = help.failure();
   }
+  label_ = label_of(build_, version.log());
 }
 
-std::optional<Failure> Launcher::learn_flags() {
-  child::EngineProcess process({build_.server, {"--help"}, without_gpus(environment_)}, patience());
-  const std::optional<Exit> exit = process.watched().wait();
-  help_ = process.log();
-  return exit && exit->succeeded() ? std::nullopt : std::optional(process.failure());
-}
-
-bool Launcher::knows(std::string_view flag) const {
+bool Launcher::knows(std::string_view flag, std::string_view value) const {
+  // Choices are written as {none,layer,row} or as [on|off|auto].
+  const std::string ending =
+      value.empty() ? "(?:[, ]|$)" : fmt::format(R"( \S*\b{}\b)", RE2::QuoteMeta(std::string(value)));
   return RE2::PartialMatch(help_,
-                           fmt::format(R"((?m)(?:^|, +){}(?:[, ]|$))", RE2::QuoteMeta(std::string(flag))));
+                           fmt::format("(?m)(?:^|, +){}{}", RE2::QuoteMeta(std::string(flag)), ending));
+}
+
+Command Launcher::bare_command(const Words& arguments) const {
+  Command command{build_.server(), build_.copy.server.is_single ? Words{"serve"} : Words(), environment_};
+  append(command.arguments, arguments);
+  return command;
 }
 
 Command Launcher::command(const Words& arguments) const {
-  Command command{build_.server, flags_.words(), environment_};
+  Command command = bare_command(flags_.words());
   append(command.arguments, arguments);
   return command;
 }
 
 Command Launcher::command(const Launch& launch, int port) const {
-  Command whole = command({"--host", "127.0.0.1", "--port", std::to_string(port), "--model"});
+  // The user's flags come after these, and so replace them.
+  Command whole = bare_command(setting_arguments(launch));
+  append(whole.arguments, placement_arguments(launch));
+  append(whole.arguments, flags_.words());
+  append(whole.arguments, {"--host", "127.0.0.1", "--port", std::to_string(port), "--model"});
   add_file_argument(whole, fs::absolute(launch.model->paths().front()));
   // Left on, it changes settings until the model fits.
   if (knows("--fit")) {
     append(whole.arguments, {"--fit", "off"});
   }
-  Words overridable = setting_arguments(launch);
-  append(overridable, placement_arguments(launch));
-  whole.arguments.insert(whole.arguments.begin(), overridable.begin(), overridable.end());
   return whole;
 }
 
@@ -80,7 +99,7 @@ Words Launcher::setting_arguments(const Launch& launch) const {
     const std::string type(name_of(settings.kv));
     append(words, {"--cache-type-k", type, "--cache-type-v", type});
   }
-  if (RE2::PartialMatch(help_, R"(--flash-attn \S*on\|off)")) {
+  if (knows("--flash-attn", "off")) {
     append(words, {"--flash-attn", settings.flash_attention ? "on" : "off"});
   } else if (settings.flash_attention) {
     words.emplace_back("--flash-attn");
@@ -108,19 +127,10 @@ Words Launcher::placement_arguments(const Launch& launch) const {
   Words words{"--device", join(launch.devices, ","), "--gpu-layers",
               std::to_string(placement == Placement::partial_offload ? half_of_layers : 999)};
   if (launch.settings.splits()) {
-    append(words, {"--split-mode", placement == Placement::row_split ? "row" : "layer", "--tensor-split",
+    append(words, {"--split-mode", split_mode_of(placement), "--tensor-split",
                    join(Words(launch.devices.size(), "1"), ",")});
   }
   return words;
-}
-
-Failure failure_to_start(const child::EngineProcess& process) {
-  Failure failure = process.failure();
-  if (contains(failure.log, "couldn't bind HTTP server socket")) {
-    failure.kind = Failure::Kind::harness;
-    failure.detail = "could not listen on 127.0.0.1. Bring the loopback interface up, or run again";
-  }
-  return failure;
 }
 
 Environment without_gpus(Environment environment) {

@@ -9,20 +9,24 @@ namespace gfxcheck::llama {
 // Turns a launch into a command line that this build understands.
 class Launcher {
 public:
-  Launcher(Build build, Environment environment, UserFlags flags, double patience_seconds);
+  Launcher(Build build, const Environment& environment, UserFlags flags, double patience_seconds);
 
   const Build& build() const { return build_; }
   const Environment& environment() const { return environment_; }
   const UserFlags& flags() const { return flags_; }
   void set_variable(const std::string& name, const std::string& value) { environment_[name] = value; }
 
-  // Reads the build's --help, to learn its flags. It returns why the build can't even do that.
-  std::optional<Failure> learn_flags();
-  bool knows(std::string_view flag) const;
+  // Reads the build's --help and --version.
+  void learn_about_build();
+  // Why the build can't even print its help.
+  const std::optional<Failure>& help_failure() const { return help_failure_; }
+  const std::string& label() const { return label_; }
+  // With a value, the help must list that among the flag's choices.
+  bool knows(std::string_view flag, std::string_view value = {}) const;
 
   // The server with the user's flags and then `arguments`.
   Command command(const std::vector<std::string>& arguments) const;
-  // Port 0 is any free one. The server listens on loopback only.
+  // The server listens on loopback only.
   Command command(const Launch& launch, int port) const;
 
   Patience patience() const { return {.idle_seconds = patience_seconds_}; }
@@ -31,6 +35,7 @@ public:
   static int context_per_sequence(const Launch& launch);
 
 private:
+  Command bare_command(const std::vector<std::string>& arguments) const;
   std::vector<std::string> setting_arguments(const Launch& launch) const;
   std::vector<std::string> placement_arguments(const Launch& launch) const;
 
@@ -39,10 +44,9 @@ private:
   UserFlags flags_;
   double patience_seconds_;
   std::string help_;
+  std::optional<Failure> help_failure_;
+  std::string label_;
 };
-
-// Of a server that ended before it was ready. Having no port says nothing about the build.
-Failure failure_to_start(const child::EngineProcess& process);
 
 // `environment`, with every GPU hidden from the Vulkan, HIP, CUDA and SYCL runtimes.
 Environment without_gpus(Environment environment);

@@ -1,162 +1,114 @@
 #include "engine/llama/llama_engine.hpp"
 
-#include <algorithm>
-#include <thread>
-
-#include <re2/re2.h>
-
-#include "engine/child/connection.hpp"
+#include "engine/llama/loopback_server.hpp"
 #include "engine/llama/server_session.hpp"
+#include "engine/llama/survey.hpp"
 #include "engine/llama/tap_session.hpp"
-#include "host/rocm.hpp"
-#include "host/runtime.hpp"
-#include "support/text.hpp"
 
 namespace gfxcheck::llama {
 namespace {
+
+// Runs through the tap until the build shows that it can't be tapped, and from then on through the server.
+class LlamaSession : public Session {
+public:
+  LlamaSession(const Launcher& launcher, const Survey& survey, Launch launch)
+      : launcher_(launcher), survey_(survey), launch_(std::move(launch)) {}
+
+  Outcome run(const Scenario& scenario, Capture& capture) override {
+    constexpr int most_ports = 3;
+    while (true) {
+      if (!session_ || (uses_tap_ && !can_tap())) {
+        open();
+      }
+      Outcome outcome = session_->run(scenario, capture);
+      if (outcome.failure && had_no_port(*outcome.failure) && ++ports_lost_ < most_ports) {
+        session_.reset();
+      } else if (!uses_tap_ || can_tap()) {
+        return outcome;
+      }
+    }
+  }
+
+private:
+  bool can_tap() const { return launcher_.build().tap_obstacle->empty(); }
+
+  void open() {
+    const Patience patience = child::patience_for(launch_, survey_, launcher_.patience().idle_seconds);
+    uses_tap_ = can_tap();
+    session_ = uses_tap_ ? open_tap_session(launcher_, survey_, launch_, patience)
+                         : open_server_session(launcher_, launch_, patience);
+  }
+
+  const Launcher& launcher_;
+  const Survey& survey_;
+  Launch launch_;
+  std::unique_ptr<Session> session_;
+  bool uses_tap_ = false;
+  int ports_lost_ = 0;
+};
 
 class LlamaEngine : public Engine {
 public:
   LlamaEngine(const Build& build, const EngineOptions& options)
       : launcher_(build, options.environment, UserFlags(options.flags), options.patience_seconds) {
-    if (build.server.extension() != os.program_suffix) {
+    if (build.server().extension() != os.program_suffix) {
       throw bad_input("{} can't run on {}. Check it on its own system, or audit it here.",
-                      build.server.string(), os.name);
+                      build.server().string(), os.name);
     }
-    take_survey();
+    launcher_.learn_about_build();
+    found_ = survey_build(launcher_);
     constexpr const char* visible = "GGML_VK_VISIBLE_DEVICES";
     // llama.cpp hides a software device unless it is named.
-    if (options.allow_software && !survey_.failure && survey_.devices.empty() &&
+    if (options.allow_software && !found_.survey.failure && found_.survey.devices.empty() &&
         !options.environment.contains(visible)) {
-      const Launcher plain_launcher = launcher_;
-      const Survey plain_survey = survey_;
-      launcher_.set_variable(visible, "0");
-      take_survey();
-      if (survey_.devices.empty()) {
-        launcher_ = plain_launcher;
-        survey_ = plain_survey;
+      Launcher with_software = launcher_;
+      with_software.set_variable(visible, "0");
+      if (BuildSurvey found = survey_build(with_software); !found.survey.devices.empty()) {
+        launcher_ = with_software;
+        found_ = std::move(found);
       }
     }
   }
 
-  const Survey& survey() const override { return survey_; }
+  const Survey& survey() const override { return found_.survey; }
+
+  std::vector<std::string> blind_spots() const override {
+    std::vector<std::string> sentences = found_.survey.blind_spots;
+    if (const std::string& obstacle = *launcher_.build().tap_obstacle; !obstacle.empty()) {
+      sentences.push_back(
+          fmt::format("It was checked through its own server, because {}. The server gives one row of logits "
+                      "for each batch, and locate can't name an operation.",
+                      obstacle));
+      sentences.emplace_back(
+          "Its log shows that the weights were on the device, but not that every operation ran there.");
+    }
+    return sentences;
+  }
 
   std::variant<Settings, std::string> adapt(const Scenario& scenario) const override {
+    const Placement placement = scenario.settings.placement;
+    // Where no back end splits by rows, older builds split by layers and say nothing.
+    if ((placement == Placement::row_split && found_.splits_rows == false) ||
+        (placement == Placement::tensor_split && !launcher_.knows("--split-mode", "tensor"))) {
+      return fmt::format("This build has no --split-mode {} for its devices.", split_mode_of(placement));
+    }
     if (const auto settings = launcher_.flags().applied_to(scenario.settings)) {
       return *settings;
     }
     return "The engine flags that you gave rule out this scenario's settings.";
   }
 
+  bool takes_flag(std::string_view flag, std::string_view value) const override {
+    return launcher_.knows(flag, value);
+  }
+
   std::unique_ptr<Session> open(const Launch& launch) const override {
-    const Patience patience = child::patience_for(launch, survey_, launcher_.patience().idle_seconds);
-    return tapped_ ? open_tap_session(launcher_, survey_, launch, patience)
-                   : open_server_session(launcher_, launch, patience);
+    return std::make_unique<LlamaSession>(launcher_, found_.survey, launch);
   }
 
 private:
-  void take_survey() {
-    survey_ = {.label = launcher_.build().label,
-               .sha256 = launcher_.build().sha256,
-               .variables = result_changing_variables(launcher_.environment())};
-    survey_.variables.erase("GGML_NO_BACKTRACE");
-    survey_.failure = launcher_.learn_flags();
-    if (survey_.failure) {
-      return;
-    }
-    if (!os.can_preload || launcher_.environment().contains("GFXCHECK_NO_TAP")) {
-      return list_devices();
-    }
-    // The server reads its flags and starts its back ends before it looks for the model.
-    Command command = launcher_.command({"--model", "/dev/null", "--host", "127.0.0.1", "--port", "0"});
-    command.environment.emplace(child::survey_variable, "1");
-    child::Connection tap(with_tap(command), launcher_.patience());
-    const auto lines = tap.read_lines();
-    survey_.log = tap.process().log();
-    refuse_bad_flags();
-    tapped_ = lines.has_value();
-    const std::optional<Exit> exit = tap.process().watched().exit();
-    if (tapped_) {
-      read_survey(*lines);
-    } else if (!exit || exit->kind != Exit::Kind::status) {
-      survey_.failure = tap.process().failure();
-    } else {
-      list_devices();
-    }
-  }
-
-  void refuse_bad_flags() const {
-    std::string complaint;
-    if (!launcher_.flags().words().empty() &&
-        RE2::PartialMatch(survey_.log, R"((?m)^(error(?:: invalid argument| while handling argument).*)$)",
-                          &complaint)) {
-      throw bad_input("{} does not take your engine flags ({}). See its llama-server --help.", survey_.label,
-                      complaint);
-    }
-  }
-
-  void read_survey(const std::vector<child::Connection::Line>& lines) {
-    for (const child::Connection::Line& line : lines) {
-      if (line[0] == "library" && line[1].starts_with('/') && !line[1].ends_with(GFXCHECK_TAP_NAME)) {
-        add_library(fs::weakly_canonical(line[1]));
-      }
-      // Type 2 once meant an accelerator such as BLAS, which has no memory, and now an integrated GPU.
-      const bool integrated = line[2] == "2" && line[3] != "0";
-      if (line[0] == "device" && (line[2] == "1" || integrated)) {
-        survey_.devices.push_back({line[1], line[4], integrated});
-      }
-    }
-  }
-
-  void add_library(const fs::path& library) {
-    survey_.libraries.push_back(library.string());
-    const std::string name = library.filename().string();
-    const std::string stem = library_stem(name);
-    const bool is_own = std::ranges::any_of(launcher_.build().library_folders, [&](const fs::path& folder) {
-      std::error_code absent;
-      return fs::equivalent(folder / name, library, absent);
-    });
-    if ((stem == "llama" || stem == "ggml-base") && !is_own) {
-      survey_.failure = {
-          Failure::Kind::harness,
-          fmt::format("loads {}, which is not part of the build that you gave. Take that folder off {}",
-                      library.string(), os.library_path),
-          survey_.log};
-    }
-  }
-
-  void list_devices() {
-    child::EngineProcess process(launcher_.command({"--list-devices"}), launcher_.patience());
-    // It loads its back ends, and starting one takes far longer than this pause.
-    std::set<fs::path> libraries;
-    for (; process.watched().alive(); std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
-      libraries.merge(process.watched().libraries());
-    }
-    const std::optional<Exit> exit = process.watched().exit();
-    survey_.log = process.log();
-    refuse_bad_flags();
-    if (!exit || !exit->succeeded()) {
-      survey_.failure = process.failure();
-      return;
-    }
-    survey_.libraries_sampled = true;
-    for (const fs::path& library : libraries) {
-      add_library(library);
-    }
-    for (const std::string& line : split(survey_.log, "\r\n")) {
-      static const RE2 listed(R"(  (\w+): (.*) \([1-9]\d* MiB, \d+ MiB free\))");
-      if (Device device; RE2::FullMatch(line, listed, &device.name, &device.description)) {
-        survey_.devices.push_back(device);
-      }
-    }
-    survey_.blind_spots = {
-        "It was checked through its own server, which gives one row of logits for each batch.",
-        "Its log shows that the weights were on the device, but not that every operation ran there."};
-  }
-
   Launcher launcher_;
-  Survey survey_;
-  bool tapped_ = false;
+  BuildSurvey found_;
 };
 
 }  // namespace

@@ -1,13 +1,13 @@
 #include "engine/llama/server_session.hpp"
 
 #include <algorithm>
-#include <random>
 #include <thread>
 
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
 #include "engine/llama/buffer_sizes.hpp"
+#include "engine/llama/loopback_server.hpp"
 #include "engine/server/token_requests.hpp"
 
 namespace gfxcheck::llama {
@@ -70,22 +70,16 @@ public:
 
 private:
   std::optional<Failure> load() {
-    const int port = free_loopback_port();
-    // The key keeps this machine's other users out.
-    std::random_device entropy;
-    const std::string key = fmt::format("{:x}{:x}{:x}", entropy(), entropy(), entropy());
-    Command command = launcher_.command(launch_, port);
-    command.environment["LLAMA_API_KEY"] = key;
+    LoopbackServer server(launcher_, launch_);
+    Command& command = server.command;
     // Otherwise it would bring back an earlier case's cache in place of computing.
     if (launcher_.knows("--cache-ram")) {
       command.arguments.insert(command.arguments.end(), {"--cache-ram", "0"});
     }
     process_ = std::make_unique<child::EngineProcess>(command, patience_);
-    connection_ = {.base_url = fmt::format("http://127.0.0.1:{}", port),
-                   .api_key = key,
-                   .keep_waiting = [this](double) { return process_->watched().alive(); },
-                   .on_answer = [this] { process_->watched().note_progress(); },
-                   .is_ours = true};
+    connection_ = server.connection;
+    connection_.keep_waiting = [this](double) { return process_->watched().alive(); };
+    connection_.on_answer = [this] { process_->watched().note_progress(); };
     while (connection_.get("/props").is_null()) {
       if (!process_->watched().alive()) {
         return failure_to_start(*process_);

@@ -4,6 +4,7 @@
 
 #include "engine/child/child_session.hpp"
 #include "engine/llama/buffer_sizes.hpp"
+#include "engine/llama/loopback_server.hpp"
 #include "engine/llama/tracer/record.hpp"
 #include "support/text.hpp"
 
@@ -24,16 +25,37 @@ public:
     outcome.last_rows_only = outputs_capped_;
     if (outcome.work) {
       outcome.work->device_bytes = bytes_on(launch().devices, buffers_in_log(outcome.log));
+    } else if (!outcome.failure) {
+      give_up_tap("the build did not show gfxcheck's library which device did the work");
     }
     return outcome;
   }
 
 private:
   std::unique_ptr<child::Connection> start() override {
-    Command command = launcher_.command(launch(), 0);
+    Command command = server_.emplace(launcher_, launch()).command;
     // Newer servers cap the outputs of a batch unless they pool. It leaves the logits as they are.
     command.arguments.insert(command.arguments.end(), {"--pooling", "mean"});
     return std::make_unique<child::Connection>(with_tap(command), patience_);
+  }
+
+  // A tapped server never gets past its warm-up. One that is ready has warmed up in a way that we don't know.
+  Result await_greeting(child::EngineProcess& process) override {
+    constexpr double seconds_between_questions = 0.1;
+    for (Stopwatch since_question; !process.watched().has_written() && process.watched().alive();) {
+      if (since_question.seconds() > seconds_between_questions) {
+        if (server_->is_ready()) {
+          return give_up_tap("the server started without handing its model to gfxcheck's library");
+        }
+        since_question.restart();
+      }
+    }
+    return std::nullopt;
+  }
+
+  Failure give_up_tap(const std::string& obstacle) const {
+    *launcher_.build().tap_obstacle = obstacle;
+    return {Failure::Kind::harness, obstacle};
   }
 
   Failure silence(child::EngineProcess& process, bool greeted) override {
@@ -68,6 +90,7 @@ private:
 
   const Launcher& launcher_;
   Patience patience_;
+  std::optional<LoopbackServer> server_;
   bool outputs_capped_ = false;
 };
 

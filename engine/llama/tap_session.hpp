@@ -7,7 +7,8 @@ namespace gfxcheck::llama {
 // The same command, with the tap preloaded.
 Command with_tap(Command command);
 
-// Runs scenarios through the tap. `launcher` and `survey` must outlive the session.
+// Runs scenarios through the tap. If the build does not let it, the session sets the build's tap_obstacle,
+// and its outcome means nothing. `launcher` and `survey` must outlive the session.
 std::unique_ptr<Session> open_tap_session(const Launcher& launcher, const Survey& survey,
                                           const Launch& launch, Patience patience);
 

@@ -61,8 +61,11 @@ UserFlags::UserFlags(const std::vector<std::string>& flags) {
         flags[index].starts_with("--") ? replace_all(flags[index], "_", "-") : flags[index];
     refuse_if_unsound(name);
     read(name, index + 1 < flags.size() ? flags[index + 1] : "");
-    // The warm-up is where the tap takes over.
-    if (name != "--no-warmup") {
+    if (name == "--api-prefix") {
+      // It moves the routes at which we ask our server, and changes no result.
+      ++index;
+    } else if (name != "--no-warmup") {
+      // The warm-up stays, since that is where the tap takes over.
       words_.push_back(flags[index]);
     }
   }
@@ -81,9 +84,8 @@ void UserFlags::read(std::string_view name, const std::string& value) {
   } else if (is_any(name, {"-np", "--parallel"})) {
     sequences_ = positive(value);
   } else if (is_any(name, {"-sm", "--split-mode"})) {
-    split_ = value == "none"    ? Placement::one_device
-             : value == "layer" ? Placement::layer_split
-                                : Placement::row_split;
+    const auto* named = std::ranges::find(placements, value, split_mode_of);
+    split_ = named != placements.end() ? *named : Placement::one_device;
   } else if (is_any(name, {"-ngl", "--gpu-layers", "--n-gpu-layers"})) {
     // 99 is how people write "all".
     keeps_work_on_cpu_ |= value == "0" || positive(value).value_or(99) < 99;
@@ -97,7 +99,8 @@ void UserFlags::read(std::string_view name, const std::string& value) {
 
 std::optional<Settings> UserFlags::applied_to(Settings settings) const {
   const Settings usual;
-  const bool needs_flash_attention = settings.kv != KvType::f16 || quantises_values_;
+  const bool needs_flash_attention =
+      settings.kv != KvType::f16 || quantises_values_ || split_ == Placement::tensor_split;
   settings.flash_attention |= needs_flash_attention && !flash_attention_;
   const bool compatible = overrule(settings.flash_attention, usual.flash_attention, flash_attention_) &&
                           overrule(settings.unified_cache, usual.unified_cache, unified_cache_) &&

@@ -96,12 +96,12 @@ bool Tokenizer::ends_text(Token token) const {
   return std::ranges::find(ends_, token) != ends_.end();
 }
 
-std::optional<Token> Tokenizer::token_for(const std::string& text) const {
-  std::optional<Token> found;
-  for (Token token = 0; !text.empty() && token < std::ssize(pieces_); ++token) {
-    if (pieces_[token].size() >= text.size() && (!found || types_[*found] == TokenType::byte) &&
-        decode({&token, 1}) == text) {
-      found = token;
+std::unordered_map<std::string, Tokens> Tokenizer::tokens_by_text() const {
+  std::unordered_map<std::string, Tokens> found;
+  for (Token token = 0; token < std::ssize(pieces_); ++token) {
+    if (std::string text = decode({&token, 1}); !text.empty()) {
+      Tokens& alike = found[std::move(text)];
+      alike.insert(types_[token] == TokenType::byte ? alike.end() : alike.begin(), token);
     }
   }
   return found;

@@ -25,8 +25,8 @@ public:
   Tokens encode(std::string_view text) const;
   std::string decode(std::span<const Token> tokens) const;
   bool ends_text(Token token) const;
-  // The token that decodes to `text`. An ordinary token wins over a byte that spells the same.
-  std::optional<Token> token_for(const std::string& text) const;
+  // The tokens that decode to each text. An ordinary token comes before a byte that spells the same.
+  std::unordered_map<std::string, Tokens> tokens_by_text() const;
 
 protected:
   enum class StartToken { usual, unusual };

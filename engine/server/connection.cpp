@@ -46,7 +46,10 @@ std::optional<Failure> Connection::post_all(const std::string& path, const std::
                                             const std::function<void(size_t, const json&)>& read) const {
   std::vector<HttpRequest> requests;
   requests.reserve(bodies.size());
-  for (const json& body : bodies) {
+  for (json body : bodies) {
+    if (!routed_model.empty()) {
+      body["model"] = routed_model;
+    }
     requests.push_back({base_url + path, body.dump(-1, ' ', false, json::error_handler_t::replace), api_key});
   }
   const Stopwatch waiting;

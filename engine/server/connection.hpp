@@ -18,6 +18,8 @@ struct Connection {
   std::function<void()> on_answer;
   // We started it, so each sequence can be kept in a slot of its own.
   bool is_ours = false;
+  // If set, post_all names this model in each request, which a llama-server in router mode needs.
+  std::string routed_model;
 
   // Null unless the server answers with success and JSON.
   nlohmann::json get(const std::string& path) const;

@@ -30,28 +30,70 @@ std::string plain_name(const std::string& name) {
   return plain;
 }
 
+// Nothing if the server's file is not on this machine.
+std::optional<bool> is_same_file(const std::string& path, const Gguf& model, const std::string& sha256) {
+  std::error_code not_here;
+  if (!fs::path(path).is_absolute() || !fs::is_regular_file(path, not_here) || !std::ifstream(path).good()) {
+    return std::nullopt;
+  }
+  if (fs::equivalent(path, model.paths().front())) {
+    return true;
+  }
+  if (model.paths().size() > 1) {
+    return std::nullopt;
+  }
+  return fs::file_size(path) == fs::file_size(model.paths().front()) && sha256_of_file(path) == sha256;
+}
+
+// A router lists the arguments with which it would start each model.
+std::string routed_path(const json& entry) {
+  const json& arguments = field(entry, "/status/args");
+  for (size_t index = 1; arguments.is_array() && index < arguments.size(); ++index) {
+    if (arguments[index - 1] == "--model" || arguments[index - 1] == "-m") {
+      return text_at(arguments[index], "");
+    }
+  }
+  return "";
+}
+
 }  // namespace
+
+std::string find_in_router(const Connection& connection, const Gguf& model, const std::string& sha256) {
+  const json models = connection.get("/v1/models");
+  std::string of_same_name;
+  for (const json& entry : field(models, "/data")) {
+    const std::string path = routed_path(entry);
+    const std::optional<bool> same = is_same_file(path, model, sha256);
+    if (same == true) {
+      return text_at(entry, "/id");
+    }
+    if (!same && of_same_name.empty() && plain_name(path) == plain_name(model.paths().front().string())) {
+      of_same_name = text_at(entry, "/id");
+    }
+  }
+  return of_same_name.empty() ? find_by_name(connection, model) : of_same_name;
+}
 
 void require_llama_server_model(const Connection& connection, const json& properties, const Gguf& model,
                                 const std::string& sha256) {
   const json models = connection.get("/v1/models");
-  const json& facts = field(models, "/data/0/meta");
+  const json& entries = field(models, "/data");
+  const auto entry = std::find_if(entries.begin(), entries.end(), [&](const json& each) {
+    return connection.routed_model.empty() || field(each, "/id") == connection.routed_model;
+  });
+  const json facts = entry != entries.end() ? field(*entry, "/meta") : json();
   const std::string path = text_at(properties, "/model_path");
   uint64_t weight_bytes = 0;
-  for (const auto& entry : model.tensors()) {
-    weight_bytes += entry.second.data.size();
+  for (const auto& tensor : model.tensors()) {
+    weight_bytes += tensor.second.data.size();
   }
-  const bool sizes_known =
-      std::ranges::all_of(model.tensors(), [](const auto& entry) { return entry.second.format != nullptr; });
-  if (field(facts, "/n_params") != model.parameter_count() ||
-      (sizes_known && field(facts, "/size") != weight_bytes)) {
-    throw different_model(connection, path);
-  }
-  // A fine-tune has the same sizes. If the server's file is here, its contents decide.
-  std::error_code not_here;
-  if (fs::path(path).is_absolute() && fs::is_regular_file(path, not_here) && std::ifstream(path).good() &&
-      !fs::equivalent(path, model.paths().front()) && model.paths().size() == 1 &&
-      sha256_of_file(path) != sha256) {
+  const bool sizes_known = std::ranges::all_of(
+      model.tensors(), [](const auto& tensor) { return tensor.second.format != nullptr; });
+  const bool sizes_differ = field(facts, "/n_params") != model.parameter_count() ||
+                            (sizes_known && field(facts, "/size") != weight_bytes);
+  // Early routers tell no sizes. A fine-tune has the same sizes, so if the server's file is here, it decides.
+  const bool goes_by_name = facts.is_null() && !connection.routed_model.empty();
+  if ((sizes_differ && !goes_by_name) || is_same_file(path, model, sha256) == false) {
     throw different_model(connection, path);
   }
 }

@@ -10,6 +10,9 @@ namespace gfxcheck::server {
 void require_llama_server_model(const Connection& connection, const nlohmann::json& properties,
                                 const Gguf& model, const std::string& sha256);
 
+// The name under which a llama-server in router mode offers the model.
+std::string find_in_router(const Connection& connection, const Gguf& model, const std::string& sha256);
+
 // Ollama's name for the model with this digest. Nothing if the server is not Ollama.
 std::optional<std::string> find_in_ollama(const Connection& connection, const std::string& sha256);
 

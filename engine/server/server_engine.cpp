@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/server/model_identity.hpp"
-#include "engine/server/text_requests.hpp"
+#include "engine/server/ollama_rows.hpp"
 #include "engine/server/token_requests.hpp"
 #include "support/http.hpp"
 #include "support/stopwatch.hpp"
@@ -30,6 +30,11 @@ std::string base_of(std::string url) {
   return url;
 }
 
+bool only_generates(const Scenario& scenario) {
+  return std::ranges::all_of(scenario.steps,
+                             [](const Step& step) { return std::holds_alternative<step::Generate>(step); });
+}
+
 class ServerSession : public Session {
 public:
   ServerSession(const Connection& connection, const std::optional<TextServer>& text, const Gguf& model)
@@ -39,7 +44,12 @@ public:
     if (!text_) {
       return run_with_tokens(connection_, model_, scenario, capture);
     }
-    Outcome outcome{run_with_text(connection_, *text_, model_, scenario, capture)};
+    if (!text_->tokenizer) {
+      return {Failure{Failure::Kind::not_applicable,
+                      "takes only text, and we don't have this model's tokenizer"}};
+    }
+    Outcome outcome{only_generates(scenario) ? run_with_text(connection_, *text_, scenario, capture)
+                                             : run_with_top_tokens(connection_, *text_, scenario, capture)};
     if (!outcome.failure && text_->dialect == Dialect::ollama) {
       outcome.work = ollama_work();
     }
@@ -73,7 +83,10 @@ public:
         flags_(options.flags) {
     require_reachable(options.patience_seconds);
     survey_.devices = {{std::string(server_device), "the server's own device"}};
-    const json properties = connection_.get("/props");
+    json properties = connection_.get("/props");
+    if (field(properties, "/role") == "router") {
+      properties = properties_in_router(model, model_sha256);
+    }
     const json version = connection_.get("/api/version");
     // Other servers imitate /props, but don't tell their build.
     if (const json& build = field(properties, "/build_info");
@@ -86,12 +99,18 @@ public:
     } else if (const auto name = find_in_ollama(connection_, model_sha256)) {
       survey_.label = "Ollama " + (version.contains("version") ? field(version, "/version").dump() : "");
       std::erase(survey_.label, '"');
-      text_ = {Dialect::ollama, *name};
+      text_.emplace(Dialect::ollama, *name, model);
+      gives_top_tokens_ = gives_top_tokens(connection_, *text_);
     } else {
       survey_.label = "an OpenAI-compatible server";
-      text_ = {Dialect::openai, find_by_name(connection_, model)};
+      text_.emplace(Dialect::openai, find_by_name(connection_, model), model);
     }
-    if (text_) {
+    if (gives_top_tokens_) {
+      survey_.blind_spots = {
+          "Ollama gives only the 20 likeliest tokens after each prompt, and chooses its own batches. For "
+          "every "
+          "canary and all logits, check its llama.cpp with --engine ollama."};
+    } else if (text_) {
       survey_.blind_spots = {
           "This server takes only text, so only what it generates was judged. A fault that leaves the text "
           "fluent may not show."};
@@ -107,9 +126,7 @@ public:
     if (wanted != Settings{.micro_batch = wanted.micro_batch, .sequences = wanted.sequences}) {
       return "A running server's settings can't be changed.";
     }
-    if (text_ && !std::ranges::all_of(scenario.steps, [](const Step& step) {
-          return std::holds_alternative<step::Generate>(step);
-        })) {
+    if (text_ && !gives_top_tokens_ && !only_generates(scenario)) {
       return "This server takes no token prompts.";
     }
     if (context_ > 0 && scenario.length() >= context_) {
@@ -126,6 +143,18 @@ public:
   }
 
 private:
+  // A router starts a server for each model. Asking for that server's properties loads the model.
+  json properties_in_router(const Gguf& model, const std::string& model_sha256) {
+    connection_.routed_model = find_in_router(connection_, model, model_sha256);
+    json properties = connection_.get("/props?model=" + percent_encoded(connection_.routed_model));
+    if (!properties.contains("total_slots")) {
+      throw bad_input(
+          "the router at {} did not load {}. Load that model, or see the router's log for why it can't.",
+          connection_.base_url, connection_.routed_model);
+    }
+    return properties;
+  }
+
   void require_reachable(double patience_seconds) const {
     const Stopwatch waiting;
     const HttpReply reply =
@@ -151,6 +180,7 @@ private:
   llama::UserFlags flags_;
   // Nothing for a llama-server, which takes tokens.
   std::optional<TextServer> text_;
+  bool gives_top_tokens_ = false;
   int context_ = 0;
   Survey survey_;
 };

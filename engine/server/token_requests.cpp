@@ -5,6 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/server/one_row_requests.hpp"
+
 namespace gfxcheck::server {
 namespace {
 
@@ -23,31 +25,6 @@ Token harmless_token(const Gguf& model) {
   const std::vector<std::string_view> pieces = model.metadata().texts("tokenizer.ggml.tokens");
   return static_cast<Token>((std::ranges::find(pieces, "a") - pieces.begin()) %
                             std::max<ptrdiff_t>(1, std::ssize(pieces)));
-}
-
-// A request gives one row. So a prompt whose rows are all wanted is first sent cut short, at
-// enough lengths for a median. None is so short that the engine would take it for decoding.
-Scenario with_shorter_prompts(Scenario scenario) {
-  constexpr int shortest = 9;
-  constexpr int longest_worth_repeating = 512;
-  constexpr int extra_rows = 7;
-  std::vector<Step> steps;
-  for (const Step& step : scenario.steps) {
-    const auto* decode = std::get_if<step::Decode>(&step);
-    if (decode != nullptr && decode->segments.size() == 1) {
-      const Segment& whole = decode->segments.front();
-      const int first = std::max(shortest, whole.end() - whole.outputs + 1);
-      const bool is_cut =
-          whole.position == 0 && whole.end() <= longest_worth_repeating && whole.end() - first >= extra_rows;
-      for (int index = 0; is_cut && index < extra_rows; ++index) {
-        steps.emplace_back(
-            step::Decode{decode->phase, {whole.part(0, first + index * (whole.end() - first) / extra_rows)}});
-      }
-    }
-    steps.push_back(step);
-  }
-  scenario.steps = std::move(steps);
-  return scenario;
 }
 
 class TokenRequests {
@@ -76,9 +53,7 @@ private:
   Result execute(const step::Decode& step) {
     std::vector<json> bodies;
     for (const Segment& segment : step.segments) {
-      Tokens& history = histories_[segment.sequence];
-      history.resize(segment.position);
-      history.insert(history.end(), segment.tokens.begin(), segment.tokens.end());
+      const Tokens& history = histories_.continue_with(segment);
       const int wanted = vocabulary_ <= whole_row_limit ? vocabulary_ : top_count;
       json& body = bodies.emplace_back(request(history, 1, segment.outputs > 0 ? wanted : 0));
       body["cache_prompt"] = segment.position > 0;
@@ -132,12 +107,7 @@ private:
     });
   }
 
-  Result execute(const step::Forget& step) {
-    if (std::cmp_less(step.end, histories_[step.sequence].size())) {
-      return Failure{Failure::Kind::not_applicable, "cannot drop tokens from the middle of a sequence"};
-    }
-    return std::nullopt;
-  }
+  Result execute(const step::Forget& step) { return histories_.refusal_of(step); }
 
   static Result execute(const step::Clear& /*step*/) { return std::nullopt; }
 
@@ -145,7 +115,7 @@ private:
   Capture& capture_;
   int vocabulary_;
   Token harmless_;
-  std::map<int, Tokens> histories_;
+  Histories histories_;
   size_t step_ = 0;
   Outcome outcome_;
 };
@@ -154,7 +124,7 @@ private:
 
 Outcome run_with_tokens(const Connection& connection, const Gguf& model, const Scenario& scenario,
                         Capture& capture) {
-  const Scenario as_run = with_last_rows_only(with_shorter_prompts(scenario));
+  const Scenario as_run = as_one_row_requests(scenario);
   capture.begin(as_run);
   return TokenRequests(connection, model, capture).run(as_run);
 }

@@ -101,6 +101,8 @@ std::string cmake_command(const BisectRequest& request, const std::string& backe
   Words configure{find_program("cmake").string(), "-B",
                   request.build_folder,           "-DCMAKE_BUILD_TYPE=Release",
                   "-DBUILD_SHARED_LIBS=ON",       "-DLLAMA_CURL=OFF"};
+  // A check needs neither HTTPS nor the web pages, which the build would download.
+  configure.insert(configure.end(), {"-DLLAMA_OPENSSL=OFF", "-DLLAMA_USE_PREBUILT_UI=OFF"});
   const bool chooses_backend = std::ranges::any_of(request.cmake_options, [](const std::string& option) {
     return RE2::PartialMatch(option, "GGML_(VULKAN|HIP|CUDA)[:=]");
   });

@@ -18,6 +18,32 @@ Parents chain(size_t length) {
   return parents;
 }
 
+// Oldest first. An end such as v0.7.0 stands for the release that it names.
+std::vector<Release> releases_between(const std::string& repository, Ends ends) {
+  std::vector<Release> releases;
+  const auto find = [&](const std::string& tag) { return std::ranges::find(releases, tag, &Release::tag); };
+  list_releases(repository, [&](const Release& release) {
+    for (std::string* end : {&ends.older, &ends.newer}) {
+      *end = *end == release.tag ? tag_with_builds(release) : *end;
+    }
+    if (!release.names_another()) {
+      releases.push_back(release);
+    }
+    return find(ends.older) == releases.end() || find(ends.newer) == releases.end();
+  });
+  for (const std::string& tag : {ends.older, ends.newer}) {
+    if (find(tag) == releases.end()) {
+      throw bad_input("{} has no release {}. Give a tag from its list of releases.", repository, tag);
+    }
+  }
+  order_by_build_number(releases);
+  std::ranges::reverse(releases);
+  if (find(ends.newer) <= find(ends.older)) {
+    throw ends_swapped(ends);
+  }
+  return {find(ends.older), find(ends.newer) + 1};
+}
+
 }  // namespace
 
 // Trouble with the network is no reason to skip a build, so that is still thrown.
@@ -68,24 +94,7 @@ Lineup lineup_of_list(const BisectRequest& request) {
 }
 
 Lineup lineup_of_releases(const BisectRequest& request, const Ends& ends, const std::string& backend) {
-  std::vector<Release> releases;
-  int ends_seen = 0;
-  list_releases(request.releases, [&](const Release& release) {
-    ends_seen += release.tag == ends.older || release.tag == ends.newer ? 1 : 0;
-    if (ends_seen > 0) {
-      releases.push_back(release);
-    }
-    return ends_seen < 2;
-  });
-  for (const std::string& tag : {ends.older, ends.newer}) {
-    if (std::ranges::count(releases, tag, &Release::tag) == 0) {
-      throw bad_input("{} has no release {}. Give a tag from its list of releases.", request.releases, tag);
-    }
-  }
-  if (releases.front().tag != ends.newer) {
-    throw ends_swapped(ends);
-  }
-  std::ranges::reverse(releases);
+  const std::vector<Release> releases = releases_between(request.releases, ends);
   const std::string glob = request.asset.empty() ? usual_asset_glob(backend) : request.asset;
   Lineup lineup{.parents = chain(releases.size())};
   std::vector<std::string> sources;

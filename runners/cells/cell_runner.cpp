@@ -24,7 +24,7 @@ Facts sources_of(const Cell& cell, const CellRecord& record) {
   Source build = Source::parse(engine.source);
   if (!is_url(build.place) && engine.source != builtin_engine_name) {
     build = {fs::canonical(build.place).string(),
-             fs::is_directory(build.place) || llama::find_server(build.place) ? "" : record.build_sha256};
+             fs::is_directory(build.place) || find_server(build.place) ? "" : record.build_sha256};
   }
   Facts sources{{"build", build.text()}, {"release", engine.release}, {"tag", engine.tag}};
   if (!engine.history.repository.empty() && engine.release.empty()) {

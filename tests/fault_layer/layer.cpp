@@ -8,6 +8,8 @@
 
 #include <vulkan/vk_layer.h>
 
+#include "named_pipelines.hpp"
+#include "next_layer.hpp"
 #include "saboteur.hpp"
 
 namespace gfxcheck::faults {
@@ -17,11 +19,6 @@ PFN_vkGetInstanceProcAddr next_instance_function = nullptr;
 VkInstance the_instance = VK_NULL_HANDLE;
 std::mutex devices_mutex;
 std::map<VkDevice, PFN_vkGetDeviceProcAddr> next_device_functions;
-
-PFN_vkVoidFunction next_function(VkDevice device, const char* name) {
-  const std::lock_guard lock(devices_mutex);
-  return next_device_functions.at(device)(device, name);
-}
 
 // Takes this layer's link off the loader's chain.
 template <class LoaderInfo>
@@ -66,8 +63,12 @@ VkResult create_shader_module(VkDevice device, const VkShaderModuleCreateInfo* i
     passed.pCode = wrong->data();
     passed.codeSize = wrong->size() * sizeof(Word);
   }
-  return reinterpret_cast<PFN_vkCreateShaderModule>(next_function(device, "vkCreateShaderModule"))(
-      device, &passed, allocator, module);
+  const VkResult result =
+      next_as<PFN_vkCreateShaderModule>(device, "vkCreateShaderModule")(device, &passed, allocator, module);
+  if (result == VK_SUCCESS) {
+    remember_shader(*module, {passed.pCode, passed.codeSize / sizeof(Word)});
+  }
+  return result;
 }
 
 VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo* info,
@@ -76,8 +77,7 @@ VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo* info,
   if (largest != nullptr && info->allocationSize > std::stoull(largest)) {
     return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   }
-  return reinterpret_cast<PFN_vkAllocateMemory>(next_function(device, "vkAllocateMemory"))(device, info,
-                                                                                           allocator, memory);
+  return next_as<PFN_vkAllocateMemory>(device, "vkAllocateMemory")(device, info, allocator, memory);
 }
 
 PFN_vkQueueSubmit next_submit = nullptr;
@@ -91,11 +91,14 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* work, VkFence
 
 PFN_vkVoidFunction device_function(VkDevice device, const char* name) {
   const std::string_view wanted(name);
+  if (const PFN_vkVoidFunction function = named_pipeline_function(device, wanted)) {
+    return function;
+  }
   if (wanted == "vkAllocateMemory") {
     return reinterpret_cast<PFN_vkVoidFunction>(allocate_memory);
   }
   if (wanted == "vkQueueSubmit") {
-    next_submit = reinterpret_cast<PFN_vkQueueSubmit>(next_function(device, name));
+    next_submit = next_as<PFN_vkQueueSubmit>(device, name);
     return reinterpret_cast<PFN_vkVoidFunction>(submit);
   }
   if (wanted == "vkGetDeviceProcAddr") {
@@ -110,12 +113,20 @@ PFN_vkVoidFunction instance_function(VkInstance instance, const char* name) {
       {"vkGetInstanceProcAddr", reinterpret_cast<PFN_vkVoidFunction>(instance_function)},
       {"vkGetDeviceProcAddr", reinterpret_cast<PFN_vkVoidFunction>(device_function)},
       {"vkCreateInstance", reinterpret_cast<PFN_vkVoidFunction>(create_instance)},
+      {"vkSetDebugUtilsObjectNameEXT",
+       named_pipeline_function(VK_NULL_HANDLE, "vkSetDebugUtilsObjectNameEXT")},
       {"vkCreateDevice", reinterpret_cast<PFN_vkVoidFunction>(create_device)}};
   const auto found = ours.find(name);
   return found != ours.end() ? found->second : next_instance_function(instance, name);
 }
 
 }  // namespace
+
+PFN_vkVoidFunction next_function(VkDevice device, const char* name) {
+  const std::lock_guard lock(devices_mutex);
+  return next_device_functions.at(device)(device, name);
+}
+
 }  // namespace gfxcheck::faults
 
 extern "C" VkResult gfxcheck_negotiate_layer(VkNegotiateLayerInterface* interface) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <regex>
 
 #include <dlfcn.h>
 
@@ -21,7 +22,7 @@ std::string first_line(const char* name) {
   return line;
 }
 
-// llama.cpp exports each shader's code as NAME_data and NAME_len.
+// Earlier builds of llama.cpp export each shader's code as NAME_data and NAME_len.
 std::optional<std::string> chosen_name_of(std::span<const Word> shader) {
   const auto functions = function_words(shader);
   std::ifstream names(plan_file("shaders"));
@@ -45,21 +46,32 @@ bool strikes_this_run() {
   return std::filesystem::file_size(plan_file("runs")) * 3 % 10 < std::stoul(first_line("rate"));
 }
 
-}  // namespace
+bool has_plan() {
+  return std::getenv("GFXCHECK_FAULT_PLAN") != nullptr;
+}
 
-std::optional<std::vector<Word>> sabotage(std::span<const Word> shader) {
-  const bool has_plan = std::getenv("GFXCHECK_FAULT_PLAN") != nullptr;
-  const std::optional<std::string> name = has_plan ? chosen_name_of(shader) : std::nullopt;
-  if (!name) {
-    return std::nullopt;
-  }
+std::optional<std::vector<Word>> strike(const std::string& name, std::span<const Word> shader) {
   static const bool strikes = strikes_this_run();
   SpirvModule module(shader);
   if (!strikes || miscompile(module, first_line("fault")) == 0) {
     return std::nullopt;
   }
-  std::ofstream(plan_file("struck"), std::ios::app) << *name + '\n';
+  std::ofstream(plan_file("struck"), std::ios::app) << name + '\n';
   return module.words();
+}
+
+}  // namespace
+
+std::optional<std::vector<Word>> sabotage(std::span<const Word> shader) {
+  const std::optional<std::string> name = has_plan() ? chosen_name_of(shader) : std::nullopt;
+  return name ? strike(*name, shader) : std::nullopt;
+}
+
+std::optional<std::vector<Word>> sabotage_pipeline(const std::string& name, std::span<const Word> shader) {
+  const std::string chosen = has_plan() ? first_line("pipelines") : "";
+  const bool is_chosen =
+      !chosen.empty() && std::regex_search(name, std::regex(chosen), std::regex_constants::match_continuous);
+  return is_chosen ? strike(name, shader) : std::nullopt;
 }
 
 }  // namespace gfxcheck::faults

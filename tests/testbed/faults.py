@@ -40,18 +40,26 @@ class SeededFault:
     def __init__(self, fault: Fault, engine: Path | None, folder: Path, earlier_runs: int = 0) -> None:
         """With no engine, it strikes every shader."""
         self._folder = folder
-        chosen = [name for name in shader_names(engine) if re.match(fault.shaders, name)] if engine else ["*"]
-        if not chosen:
-            raise ValueError(f"{engine} has no shader like {fault.shaders}")
+        self._variables = {**LAYER, "GFXCHECK_FAULT_PLAN": str(folder)}
         folder.mkdir(parents=True)
-        (folder / "shaders").write_text("\n".join(chosen))
+        if engine is None:
+            (folder / "shaders").write_text("*")
+        elif shader_names(engine):
+            chosen = [name for name in shader_names(engine) if re.match(fault.shaders, name)]
+            if not chosen:
+                raise ValueError(f"{engine} has no shader like {fault.shaders}")
+            (folder / "shaders").write_text("\n".join(chosen))
+        else:
+            # A build that exports no names tells those of its pipelines to a debugger.
+            (folder / "pipelines").write_text(fault.shaders)
+            self._variables["GGML_VK_DEBUG_MARKERS"] = "1"
         (folder / "fault").write_text(fault.mutation)
         (folder / "rate").write_text(str(fault.runs_in_ten))
         (folder / "runs").write_text("." * earlier_runs)
         (folder / "struck").touch()
 
     def environment(self) -> dict[str, str]:
-        return {**LAYER, "GFXCHECK_FAULT_PLAN": str(self._folder)}
+        return self._variables
 
     def options(self) -> list[str]:
         return layer_options(**self.environment())

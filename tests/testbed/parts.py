@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import unittest
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -42,6 +43,17 @@ def conda_package(name: str, specification: str) -> Path:
             subprocess.run([*create, "--prefix", str(folder), *source], check=True)
             whole.touch()
     return folder
+
+
+@cache
+def todays_llama() -> Path:
+    """Debian sid's build, with Vulkan. It moves, so no test may rely on its version."""
+    fetched = subprocess.run(
+        [ROOT / "scripts/fetch-todays-llama"], stdout=subprocess.PIPE, text=True, check=False
+    )
+    if fetched.returncode != 0:
+        missing("This needs Debian sid's llama.cpp, which scripts/fetch-todays-llama could not get.")
+    return Path(fetched.stdout.strip())
 
 
 def llama(build: int) -> Path:

@@ -26,8 +26,9 @@ Findings judge_work(const Work& work, const Launch& launch) {
          "The results say nothing about the GPU. See the log for why the engine avoided it."}};
   }
   // In a row split, ggml credits the first device with what all of them compute.
-  for (const std::string& device :
-       settings.placement == Placement::layer_split ? launch.devices : std::vector<std::string>()) {
+  for (const std::string& device : settings.splits() && settings.placement != Placement::row_split
+                                       ? launch.devices
+                                       : std::vector<std::string>()) {
     // A model has to have more layers than there are devices to reach them all.
     const bool enough_layers = launch.model->dimension("block_count") >= std::ssize(launch.devices) - 1;
     if (!work.shares.contains(device) && enough_layers && !shared_with_cpu) {

@@ -22,28 +22,15 @@ std::string script_text(const Lab& lab, const Trial& trial, const SmallestSetup&
   // In whole batches, so that the last is like the others.
   const std::string context = std::to_string((wanted + batch - 1) / batch * batch);
   const std::string cache(name_of(settings.kv));
-  const Words shared{"--model",
-                     model,
-                     "--ctx-size",
-                     context,
-                     "--batch-size",
-                     context,
-                     "--ubatch-size",
-                     std::to_string(batch),
-                     "--flash-attn",
-                     settings.flash_attention ? "on" : "off",
-                     "--cache-type-k",
-                     cache,
-                     "--cache-type-v",
-                     cache,
-                     "--chunks",
-                     "1",
-                     "--kl-divergence-base",
-                     "cpu.logits"};
+  Words shared{"--model",        model,   "--ctx-size",           context,
+               "--batch-size",   context, "--ubatch-size",        std::to_string(batch),
+               "--cache-type-k", cache,   "--cache-type-v",       cache,
+               "--chunks",       "1",     "--kl-divergence-base", "cpu.logits"};
+  std::ranges::copy(flash_attention_flags(lab.setup.engine(), settings.flash_attention),
+                    std::back_inserter(shared));
   Words on_device{"--device", join(trial.devices, ","), "--gpu-layers", "99", "--kl-divergence"};
   if (settings.splits()) {
-    on_device.insert(on_device.end(),
-                     {"--split-mode", settings.placement == Placement::row_split ? "row" : "layer"});
+    on_device.insert(on_device.end(), {"--split-mode", split_mode_of(settings.placement)});
   }
   on_device.insert(on_device.end(), lab.setup.options().flags.begin(), lab.setup.options().flags.end());
   std::string variables;
@@ -52,29 +39,27 @@ std::string script_text(const Lab& lab, const Trial& trial, const SmallestSetup&
   }
   return fmt::format(
       "#!/bin/sh\n"
-      "# Compares a device's logits with the CPU's, by llama.cpp's own llama-perplexity, which must be on "
-      "PATH.\n"
+      "# Compares a device's logits with the CPU's, by llama.cpp's own {4}, which must be on PATH.\n"
       "# A sound device gives a \"Mean KLD\" near 0.\n"
       "set -e\ncd \"$(dirname \"$0\")\"\n{0}"
       "seq {1} >numbers.txt\n"
-      "llama-perplexity {2} --file numbers.txt --device none --gpu-layers 0\n"
-      "llama-perplexity {2} {3}\n",
-      variables, context, shell_command(shared), shell_command(on_device));
+      "{4} {2} --file numbers.txt --device none --gpu-layers 0\n"
+      "{4} {2} {3}\n",
+      variables, context, shell_command(shared), shell_command(on_device),
+      lab.setup.build()->copy.server.is_single ? "llama perplexity" : "llama-perplexity");
 }
 
 void run_script(const Lab& lab, Reproduction& reproduction) {
-  const fs::path programs = lab.setup.build()->server.parent_path();
-  if (!fs::exists(programs / "llama-perplexity")) {
+  const llama::Build& build = *lab.setup.build();
+  const fs::path programs = build.server().parent_path();
+  if (!fs::exists(programs / (build.copy.server.is_single ? "llama" : "llama-perplexity"))) {
     return;
   }
   Command command{"/bin/sh",
                   {reproduction.script.string()},
-                  lab.setup.options().environment,
+                  build.environment_from(lab.setup.options().environment),
                   reproduction.script.parent_path() / "reproduce.log"};
   prepend_to_list(command.environment, "PATH", programs.string());
-  if (std::ranges::count(lab.setup.build()->library_folders, programs) != 0) {
-    prepend_to_list(command.environment, "LD_LIBRARY_PATH", programs.string());
-  }
   const std::optional<Exit> exit =
       WatchedProcess(command, {lab.setup.options().patience_seconds, Patience::Work::uses_processor}).wait();
   const std::string log = read_tail(command.log, size_t{1} << 20U);

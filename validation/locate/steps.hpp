@@ -19,4 +19,7 @@ Blame find_culprit(CheckSetup& setup, const LocateRequest& request, const Locati
 Reproduction write_reproduction(const Lab& lab, const Trial& trial, const SmallestSetup& smallest,
                                 const fs::path& folder);
 
+// In this build's words. In older ones the flag takes no value, and there is none that turns it off.
+std::vector<std::string> flash_attention_flags(const Engine& engine, bool wanted);
+
 }  // namespace gfxcheck

@@ -9,19 +9,27 @@
 namespace gfxcheck {
 namespace {
 
-// Those that this build reads, found in its own files.
+// Those that this build reads, found in its own files. `family` is VK, CUDA or CPU.
 std::set<std::string> variables_in(const llama::Build& build, const std::string& family) {
-  const RE2 name(fmt::format(R"(\x00(GGML_{}_(?:DISABLE|NO|FORCE_CUBLAS|FORCE_MM)[A-Z0-9_]*))", family),
-                 RE2::Latin1);
+  // Each of these takes the most exact of its choices. The others take 1.
+  const std::map<std::string, std::string> values{{"GGML_CUDA_CUBLAS_COMPUTE_TYPE", "f32"},
+                                                  {"GGML_CUDA_MMQ_PREC", "q8"}};
+  const RE2 name(
+      fmt::format(R"(\x00(LLAMA_\w+_DISABLE|GGML_{}_(?:(?:DISABLE|NO|FORCE_CUBLAS|FORCE_MM)\w*|\w+_DISABLE|)"
+                  R"(CUBLAS_COMPUTE_TYPE|MMQ_PREC))\b)",
+                  family),
+      RE2::Latin1);
   std::vector<fs::path> files = build.libraries;
-  files.push_back(build.server);
+  files.push_back(build.server());
   std::set<std::string> found;
   for (const fs::path& path : files) {
     const MappedFile file(path);
     const std::string_view contents = text_of(file.bytes());
     re2::StringPiece rest(contents.data(), contents.size());
     for (std::string variable; RE2::FindAndConsume(&rest, name, &variable);) {
-      found.insert(variable + "=1");
+      if (variable.starts_with("GGML_") || is_llama_switch(variable)) {
+        found.insert(fmt::format("{}={}", variable, values.contains(variable) ? values.at(variable) : "1"));
+      }
     }
   }
   return found;
@@ -30,8 +38,8 @@ std::set<std::string> variables_in(const llama::Build& build, const std::string&
 std::set<std::string> variables_for(const std::optional<llama::Build>& build, const std::string& device) {
   const bool vulkan = device.starts_with("Vulkan");
   std::set<std::string> variables;
-  if (build && device != cpu_device) {
-    variables = variables_in(*build, vulkan ? "VK" : "CUDA");
+  if (build) {
+    variables = variables_in(*build, device == cpu_device ? "CPU" : (vulkan ? "VK" : "CUDA"));
   } else if (vulkan) {
     variables = {"GFXCHECK_VK_DISABLE=matrices", "GFXCHECK_VK_DISABLE=dots", "GFXCHECK_VK_LANES=32"};
   }
@@ -59,12 +67,15 @@ public:
       add({"--cache-type-k", "f16", "--cache-type-v", "f16"},
           [](Trial& trial) { trial.script.settings.kv = KvType::f16; });
     } else {
-      add({"--flash-attn", failing.flash_attention ? "off" : "on"},
-          [&](Trial& trial) { trial.script.settings.flash_attention = !failing.flash_attention; });
+      try_flash_attention(!failing.flash_attention);
     }
-    if (failing.sequences > 1) {
-      add({failing.unified_cache ? "--no-kv-unified" : "--kv-unified"},
-          [&](Trial& trial) { trial.script.settings.unified_cache = !failing.unified_cache; });
+    const char* other_cache = failing.unified_cache ? "--no-kv-unified" : "--kv-unified";
+    if (failing.sequences > 1 && takes(other_cache)) {
+      add({other_cache}, [&](Trial& trial) { trial.script.settings.unified_cache = !failing.unified_cache; });
+    }
+    if (failing.splits() && failing.placement != Placement::layer_split) {
+      add({"--split-mode", "layer"},
+          [](Trial& trial) { trial.script.settings.placement = Placement::layer_split; });
     }
     if (failing.splits()) {
       add({"--split-mode", "none"}, [](Trial& trial) {
@@ -90,6 +101,17 @@ public:
   std::vector<Switch> switches;
 
 private:
+  bool takes(std::string_view flag, std::string_view value = {}) const {
+    return lab_.setup.engine().takes_flag(flag, value);
+  }
+
+  void try_flash_attention(bool wanted) {
+    const Words flags = flash_attention_flags(lab_.setup.engine(), wanted);
+    Switch tried = run_flags(flags, [&](Trial& trial) { trial.script.settings.flash_attention = wanted; });
+    tried.change = flags.empty() ? "leaving out --flash-attn" : tried.change;
+    switches.push_back(tried);
+  }
+
   Switch run(const std::string& change, const EngineOptions& options, const Trial& trial) const {
     lab_.progress.note(fmt::format("Trying {}.", change));
     try {
@@ -120,8 +142,11 @@ private:
   // The most layers that can stay on the device, or else the result with one.
   void try_fewer_layers() {
     const auto with_layers = [&](int layers) {
-      return run_flags({"--gpu-layers", std::to_string(layers), "--no-op-offload"},
-                       [](Trial& trial) { trial.script.settings.cpu_may_help = true; });
+      Words flags{"--gpu-layers", std::to_string(layers)};
+      if (takes("--no-op-offload")) {
+        flags.emplace_back("--no-op-offload");
+      }
+      return run_flags(flags, [](Trial& trial) { trial.script.settings.cpu_may_help = true; });
     };
     Switch best = with_layers(1);
     int failing = lab_.subject.model.dimension("block_count").value_or(1) + 1;
@@ -138,6 +163,13 @@ private:
 };
 
 }  // namespace
+
+Words flash_attention_flags(const Engine& engine, bool wanted) {
+  if (engine.takes_flag("--flash-attn", "off")) {
+    return {"--flash-attn", wanted ? "on" : "off"};
+  }
+  return wanted ? Words{"--flash-attn"} : Words();
+}
 
 std::vector<Switch> try_switches(const Lab& lab, const SmallestSetup& smallest) {
   Switchboard switchboard(lab);

@@ -39,6 +39,9 @@ Trace trace_operations(const Lab& lab, const Trial& trial) {
   if (!lab.setup.build() || lab.setup.build()->libraries.empty()) {
     return {.remark = "Only a llama.cpp build with shared libraries can be traced."};
   }
+  if (const std::string& obstacle = *lab.setup.build()->tap_obstacle; !obstacle.empty()) {
+    return {.remark = fmt::format("It can't be traced, because {}.", obstacle)};
+  }
   const TracedRun apart = run_traced(lab, trial, /*fused=*/false);
   if (apart.reading.unreadable) {
     return {.remark =

@@ -1,28 +1,19 @@
-// Takes over the context that a llama.cpp tool has made, at its first llama_decode. From there it
-// uses only calls that take pointers and integers, plus llama_batch, whose layout has held.
+// Takes over the context that a llama.cpp tool has made, when the tool first decodes. From there it
+// uses only calls that take pointers and integers, plus llama_batch.
 
 #include <array>
 #include <cstdint>
-#include <initializer_list>
+#include <cstdlib>
 
 #include "../../child/protocol.hpp"
-#include "channel.hpp"
+#include "batches.hpp"
+#include "calls.hpp"
 #include "devices.hpp"
 
 namespace gfxcheck::tap {
 
 using child::Entry;
 using child::Request;
-
-struct Batch {
-  int32_t count;
-  int32_t* tokens;
-  float* embeddings;
-  int32_t* positions;
-  int32_t* sequence_counts;
-  int32_t** sequences;
-  int8_t* wants_logits;
-};
 
 namespace {
 
@@ -41,10 +32,9 @@ class Context {
 public:
   explicit Context(void* context)
       : context_(context),
-        model_(require<void*(void*)>("llama_get_model")(context)),
-        memory_(require<void*(void*)>("llama_get_memory")(context)),
-        vocabulary_(require<int32_t(void*)>("llama_vocab_n_tokens")(
-            require<void*(void*)>("llama_model_get_vocab")(model_))) {}
+        model_(calls_.get_model(context)),
+        memory_(calls_.get_memory(context)),
+        vocabulary_(calls_.token_count(calls_.get_vocabulary(model_))) {}
 
   [[noreturn]] void serve() {
     // In warm-up mode, a mixture of experts uses every expert.
@@ -61,7 +51,7 @@ public:
           reply(remove() ? 1 : 0);
           break;
         case Request::clear:
-          require<void(void*, bool)>("llama_memory_clear")(memory_, true);
+          calls_.clear(memory_, true);
           reply(1);
           break;
         case Request::tally:
@@ -76,15 +66,14 @@ public:
 private:
   void greet() const {
     std::array<char, 256> architecture{};
-    require<int32_t(void*, const char*, char*, size_t)>("llama_model_meta_val_str")(
-        model_, "general.architecture", architecture.data(), architecture.size());
+    calls_.metadata(model_, "general.architecture", architecture.data(), architecture.size());
     add_line("architecture\t%s", architecture.data());
     add_line("vocabulary\t%d", vocabulary_);
-    add_line("parameters\t%lu", require<uint64_t(void*)>("llama_model_n_params")(model_));
-    for (const char* limit : {"llama_n_ctx", "llama_n_ubatch", "llama_n_seq_max"}) {
-      add_line("%s\t%u", limit, require<uint32_t(void*)>(limit)(context_));
-    }
-    add_line("batch\t%u", require<uint32_t(void*)>("llama_n_batch")(context_));
+    add_line("parameters\t%lu", calls_.parameter_count(model_));
+    add_line("llama_n_ctx\t%u", calls_.context_size(context_));
+    add_line("llama_n_ubatch\t%u", calls_.micro_batch_size(context_));
+    add_line("llama_n_seq_max\t%u", calls_.sequence_count(context_));
+    add_line("batch\t%u", calls_.batch_size(context_));
     if (auto* per_sequence = find<uint32_t(void*)>("llama_n_ctx_seq")) {
       add_line("llama_n_ctx_seq\t%u", per_sequence(context_));
     }
@@ -93,45 +82,37 @@ private:
 
   void decode() const {
     const auto count = receive_value<int32_t>();
-    Batch batch = require<Batch(int32_t, int32_t, int32_t)>("llama_batch_init")(count, 0, 1);
-    for (batch.count = 0; batch.count < count; ++batch.count) {
-      const auto entry = receive_value<Entry>();
-      batch.tokens[batch.count] = entry.token;
-      batch.positions[batch.count] = entry.position;
-      batch.sequence_counts[batch.count] = 1;
-      batch.sequences[batch.count][0] = entry.sequence;
-      batch.wants_logits[batch.count] = static_cast<int8_t>(entry.wants_logits);
-    }
-    int32_t status = require<int32_t(void*, Batch)>("llama_decode")(context_, batch);
-    require<void(void*)>("llama_synchronize")(context_);
+    auto* entries = static_cast<Entry*>(std::calloc(count, sizeof(Entry)));
+    receive(entries, count * sizeof(Entry));
+    int32_t status = compute_batch(context_, std::span(entries, count));
+    calls_.synchronize(context_);
 
-    auto& logits_at = require<float*(void*, int32_t)>("llama_get_logits_ith");
     for (int32_t index = 0; status == 0 && index < count; ++index) {
-      if (batch.wants_logits[index] != 0 && logits_at(context_, index) == nullptr) {
+      if (entries[index].wants_logits != 0 && calls_.logits_at(context_, index) == nullptr) {
         status = child::no_logits;
       }
     }
     reply(status);
     for (int32_t index = 0; status == 0 && index < count; ++index) {
-      if (batch.wants_logits[index] != 0) {
-        send(logits_at(context_, index), vocabulary_ * sizeof(float));
+      if (entries[index].wants_logits != 0) {
+        send(calls_.logits_at(context_, index), vocabulary_ * sizeof(float));
       }
     }
-    require<void(Batch)>("llama_batch_free")(batch);
+    std::free(entries);
   }
 
   bool remove() const {
     const auto [sequence, first, end] = receive_value<std::array<int32_t, 3>>();
     // A sliding window may have dropped keys that the token at `first` would need again.
-    const int32_t oldest = require<int32_t(void*, int32_t)>("llama_memory_seq_pos_min")(memory_, sequence);
-    const int32_t window = require<int32_t(void*)>("llama_model_n_swa")(model_);
+    const int32_t oldest = calls_.oldest_position(memory_, sequence);
+    const int32_t window = calls_.window_size(model_);
     if (oldest > 0 && (window == 0 || oldest > first - window + 1)) {
       return false;
     }
-    return require<bool(void*, int32_t, int32_t, int32_t)>("llama_memory_seq_rm")(memory_, sequence, first,
-                                                                                  end);
+    return calls_.remove(memory_, sequence, first, end);
   }
 
+  ContextCalls calls_;
   void* context_;
   void* model_;
   void* memory_;
@@ -145,6 +126,13 @@ extern "C" [[gnu::visibility("default")]] int32_t llama_decode(void* context, Ba
     Context(context).serve();
   }
   return require<int32_t(void*, Batch)>("llama_decode")(context, batch);
+}
+
+extern "C" [[gnu::visibility("default")]] int32_t llama_process(void* context, int32_t type, void* batch) {
+  if (connected() && type == process_type_decode) {
+    Context(context).serve();
+  }
+  return require<int32_t(void*, int32_t, void*)>("llama_process")(context, type, batch);
 }
 
 }  // namespace gfxcheck::tap

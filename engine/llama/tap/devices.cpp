@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "../../child/protocol.hpp"
-#include "channel.hpp"
+#include "calls.hpp"
 
 namespace gfxcheck::tap {
 namespace {
@@ -42,21 +42,26 @@ void count(void* device, const char* operation) {
 }
 
 void count_nodes(void* scheduler, void* graph) {
-  auto& node_at = require<void*(void*, int)>("ggml_graph_node");
-  auto& backend_of = require<void*(void*, void*)>("ggml_backend_sched_get_tensor_backend");
-  auto& device_of = require<void*(void*)>("ggml_backend_get_device");
-  auto& operation_of = require<const char*(void*)>("ggml_op_desc");
-  auto& element_count = require<int64_t(void*)>("ggml_nelements");
-  const int nodes = require<int(void*)>("ggml_graph_n_nodes")(graph);
+  const GraphCalls calls;
+  const int nodes = calls.node_count(graph);
   for (int index = 0; index < nodes; ++index) {
-    void* node = node_at(graph, index);
-    if (void* backend = backend_of(scheduler, node); backend != nullptr && element_count(node) != 0) {
-      count(device_of(backend), operation_of(node));
+    void* node = calls.node_at(graph, index);
+    void* backend = calls.backend_of(scheduler, node);
+    if (backend != nullptr && calls.element_count(node) != 0) {
+      count(calls.device_of(backend), calls.operation_of(node));
     }
   }
 }
 
+// llama.cpp asks a back end for this function before it splits by rows.
+bool splits_rows(void* device) {
+  return require<void*(void*, const char*)>("ggml_backend_reg_get_proc_address")(
+             require<void*(void*)>("ggml_backend_dev_backend_reg")(device),
+             "ggml_backend_split_buffer_type") != nullptr;
+}
+
 void send_survey() {
+  require_all_calls();
   const size_t devices = require<size_t()>("ggml_backend_dev_count")();
   for (size_t index = 0; index < devices; ++index) {
     void* device = require<void*(size_t)>("ggml_backend_dev_get")(index);
@@ -65,6 +70,9 @@ void send_survey() {
     require<void(void*, size_t*, size_t*)>("ggml_backend_dev_memory")(device, &free, &total);
     add_line("device\t%s\t%d\t%zu\t%s", name_of(device), require<int(void*)>("ggml_backend_dev_type")(device),
              total, require<const char*(void*)>("ggml_backend_dev_description")(device));
+    if (splits_rows(device)) {
+      add_line("splits-rows");
+    }
   }
   dl_iterate_phdr(
       [](dl_phdr_info* library, size_t, void*) {
