@@ -50,6 +50,10 @@ void find_release_aloud(EngineEntry& engine) {
   if (!engine.notice.empty()) {
     fmt::print(stderr, "{}\n", printable(engine.notice));
   }
+  if (!engine.problem.empty()) {
+    fmt::print(stderr, "The engine {} has no release: {}\n", printable(engine.name),
+               printable(engine.problem));
+  }
 }
 
 void find_releases(Matrix& matrix, const std::vector<Cell>& cells) {

@@ -12,7 +12,7 @@ inline constexpr const char* index_name = "history.sqlite";
 Matrix load_matrix(const MatrixArguments& arguments);
 // Only the cells that were asked for.
 Plan plan_of(const Matrix& matrix, const MatrixArguments& arguments);
-// Tells the user if that is not the newest.
+// Tells the user if it finds none, or one that is not the newest.
 void find_release_aloud(EngineEntry& engine);
 void find_releases(Matrix& matrix, const std::vector<Cell>& cells);
 

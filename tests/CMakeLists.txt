@@ -37,12 +37,12 @@ file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */
 foreach(file ${python_tests})
   string(REGEX REPLACE "(.*)/(.*)\\.py" "\\1.\\2" module ${file})
   add_test(NAME ${module}
-    COMMAND Python3::Interpreter -m unittest --verbose tests.${module}
+    COMMAND Python3::Interpreter -m tests.run tests.${module}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   )
   set_tests_properties(${module} PROPERTIES
     ENVIRONMENT GFXCHECK_BUILD=${PROJECT_BINARY_DIR}
-    SKIP_REGULAR_EXPRESSION "\nOK \\(skipped"
+    SKIP_RETURN_CODE 77
     TIMEOUT 2400
   )
 endforeach()
@@ -50,4 +50,4 @@ endforeach()
 set_tests_properties(end_to_end.test_seeded_faults PROPERTIES DEPENDS end_to_end.test_whole_quick_suite)
 # It cross-builds first, so it is the longest.
 set_tests_properties(end_to_end.test_windows PROPERTIES COST 1000 TIMEOUT 4800)
-set_tests_properties(end_to_end.test_packages PROPERTIES LABELS thorough COST 900 TIMEOUT 4800)
+set_tests_properties(end_to_end.test_packages PROPERTIES COST 900 TIMEOUT 4800)

@@ -71,7 +71,11 @@ ModelPlan plan_cases(const Subject& subject, const std::vector<Script>& scripts,
   }
   for (const auto& [script, objection] : selected) {
     if (script.settings.splits()) {
-      add_case(plan.groups, gpus.empty() ? Names{devices.front().name} : gpus, script, objection);
+      Names used = gpus.empty() ? Names{devices.front().name} : gpus;
+      if (script.settings.placement == Placement::tensor_split && !objection) {
+        used.resize(std::min(used.size(), subject.most_gpus_in_tensor_split()));
+      }
+      add_case(plan.groups, used, script, objection);
     }
   }
   return plan;

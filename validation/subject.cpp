@@ -1,5 +1,8 @@
 #include "validation/subject.hpp"
 
+#include <algorithm>
+#include <limits>
+
 #include <re2/re2.h>
 
 #include "golden/canary.hpp"
@@ -53,11 +56,25 @@ std::optional<std::string> Subject::objection_to(const Script& script) const {
   if (script.settings.kv != KvType::f16 && (model.head_size() == 0 || model.head_size() % cache_block != 0)) {
     return fmt::format("A quantised cache needs a head size that is a multiple of {}.", cache_block);
   }
+  if (script.settings.placement == Placement::tensor_split && most_gpus_in_tensor_split() < 2) {
+    return "The model is too narrow for a tensor split: each GPU needs a KV head and a block of each row.";
+  }
   if (const auto trained = model.dimension("context_length");
       trained && script.with_tokens().length() > *trained) {
     return fmt::format("The model's context holds only {} tokens.", *trained);
   }
   return std::nullopt;
+}
+
+size_t Subject::most_gpus_in_tensor_split() const {
+  size_t most = model.dimension("attention.head_count_kv").value_or(std::numeric_limits<int>::max());
+  for (const auto& [tensor_name, tensor] : model.tensors()) {
+    if (tensor.format != nullptr &&
+        RE2::PartialMatch(std::string(tensor_name), R"(\.(attn_output|ffn_down\w*)\.weight$)")) {
+      most = std::min(most, tensor.columns() / tensor.format->block_values);
+    }
+  }
+  return most;
 }
 
 GoldenOrder Subject::order_for(std::vector<Script> scripts) const {

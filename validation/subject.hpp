@@ -21,6 +21,8 @@ struct Subject {
 
   // Why this model can't run the script, if it can't.
   std::optional<std::string> objection_to(const Script& script) const;
+  // A tensor split gives each GPU whole KV heads, and whole blocks of each row that it cuts.
+  size_t most_gpus_in_tensor_split() const;
   // For the scripts that it can run.
   GoldenOrder order_for(std::vector<Script> scripts) const;
 };

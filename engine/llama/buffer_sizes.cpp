@@ -7,6 +7,20 @@
 #include "support/text.hpp"
 
 namespace gfxcheck::llama {
+namespace {
+
+// In a tensor split the log names one device, Meta(), in place of the real ones.
+Words devices_of_tensor_split(const std::string& log) {
+  static const RE2 member_line(R"(prepare_model_devices: - device \d+: (\w+))");
+  re2::StringPiece rest(log);
+  Words devices;
+  for (std::string device; RE2::FindAndConsume(&rest, member_line, &device);) {
+    devices.push_back(device);
+  }
+  return devices;
+}
+
+}  // namespace
 
 std::vector<LoggedBuffer> buffers_in_log(const std::string& log) {
   static const RE2 buffer_line(R"((\S+) +(\w+) buffer size = *(\d+[.,]\d+) MiB)");
@@ -14,12 +28,15 @@ std::vector<LoggedBuffer> buffers_in_log(const std::string& log) {
   std::vector<LoggedBuffer> buffers;
   LoggedBuffer found;
   for (std::string size; RE2::FindAndConsume(&rest, buffer_line, &found.device, &found.purpose, &size);) {
-    found.device = replace_all(found.device, "_Split", "");
     found.bytes = std::stod(replace_all(size, ",", ".")) * 0x1p20;
-    std::erase_if(buffers, [&](const LoggedBuffer& earlier) {
-      return earlier.device == found.device && earlier.purpose == "compute" && found.purpose == "compute";
-    });
-    buffers.push_back(found);
+    for (const std::string& device : found.device.starts_with("Meta(")
+                                         ? devices_of_tensor_split(log)
+                                         : Words{replace_all(found.device, "_Split", "")}) {
+      std::erase_if(buffers, [&](const LoggedBuffer& earlier) {
+        return earlier.device == device && earlier.purpose == "compute" && found.purpose == "compute";
+      });
+      buffers.push_back({device, found.purpose, found.bytes});
+    }
   }
   return buffers;
 }

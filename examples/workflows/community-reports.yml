@@ -16,7 +16,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       # This is the merge, and its first parent is the branch that would take it.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: { submodules: true, fetch-depth: 2, persist-credentials: false }
       - name: It only adds reports
         run: |
@@ -36,12 +36,12 @@ jobs:
     environment: github-pages
     concurrency: pages
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: { submodules: true, persist-credentials: false }
       - uses: ./tools/gfxcheck
       - run: |
           mkdir -p reports
           gfxcheck dashboard reports --out site
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with: { path: site }
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5

@@ -23,7 +23,7 @@ jobs:
       matrix: ${{ steps.plan.outputs.matrix }}
       pins: ${{ steps.plan.outputs.pins }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: { submodules: true }
       - uses: ./tools/gfxcheck
       - id: plan
@@ -39,14 +39,14 @@ jobs:
     env:
       GFXCHECK_PINS: ${{ needs.plan.outputs.pins }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: { submodules: true }
       - uses: ./tools/gfxcheck
         with:
           matrix: ${{ env.MATRIX }}
           cells: ${{ matrix.cells }}
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: reports-${{ matrix.name }}
           path: reports
@@ -63,24 +63,24 @@ jobs:
       GFXCHECK_PINS: ${{ needs.plan.outputs.pins }}
       TONIGHT: history/${{ github.run_id }}-${{ github.run_attempt }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: { submodules: true }
       - uses: ./tools/gfxcheck
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: history
           key: gfxcheck-history-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: gfxcheck-history-
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: reports-*
           merge-multiple: true
           path: ${{ env.TONIGHT }}
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         with:
           path: history
           key: gfxcheck-history-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: history
           path: history
@@ -102,10 +102,10 @@ jobs:
       fail-fast: false
       matrix: ${{ fromJSON(needs.gate.outputs.matrix) }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: { submodules: true }
       - uses: ./tools/gfxcheck
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: history
           path: history
@@ -113,7 +113,7 @@ jobs:
         env:
           CELLS: ${{ matrix.cells }}
         run: gfxcheck matrix history "$MATRIX" history --cell="$CELLS" --bisect --markdown="$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: bisection-${{ matrix.name }}
           path: history/*/*/*/bisect

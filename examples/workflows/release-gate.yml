@@ -31,7 +31,7 @@ jobs:
     outputs:
       matrix: ${{ steps.plan.outputs.matrix }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: { submodules: true }
       - uses: ./tools/gfxcheck
       - id: plan
@@ -45,7 +45,7 @@ jobs:
       fail-fast: false
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: { submodules: true }
       - uses: ./tools/gfxcheck
         with:
@@ -53,7 +53,7 @@ jobs:
           cells: ${{ matrix.cells }}
           for-gate: true
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: reports-${{ matrix.name }}
           path: reports
@@ -64,10 +64,10 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with: { submodules: true }
       - uses: ./tools/gfxcheck
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: reports-*
           merge-multiple: true
@@ -77,7 +77,7 @@ jobs:
           mkdir -p reports
           gfxcheck gate "$MATRIX" reports --engine="$ENGINE" --markdown="$GITHUB_STEP_SUMMARY" --junit=gate.xml
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: gate
           path: gate.xml

@@ -12,12 +12,12 @@ from tests.testbed import parts, program
 
 SCHEMA = json.loads((parts.ROOT / "docs/report.schema.json").read_text())
 EXIT_CODES = {"pass": 0, "fail": 1, "untested": 125}
-THOROUGH = bool(os.environ.get("GFXCHECK_THOROUGH"))
 
 
 def thorough(test):
-    """For a test that takes minutes. It exists only with GFXCHECK_THOROUGH."""
-    return test if THOROUGH else None
+    """For a slow test, or class of tests, that only scripts/test-thorough runs. tests/run.py counts them."""
+    test.is_thorough = True
+    return test
 
 
 def only(*globs):

@@ -30,17 +30,12 @@ class ServerTest(ProgramTest):
         self.addCleanup(process.terminate)
         wait_until(lambda: answers(health_url), health_url)
 
-    def llama_server(self, model, *flags):
+    def start_server(self, build, *flags):
         port = free_port()
-        server = [
-            parts.llama(9222) / "bin/llama-server",
-            "--model",
-            model,
-            "--host",
-            "127.0.0.1",
-            "--port",
-            str(port),
-        ]
+        server = [build / "bin/llama-server", "--host", "127.0.0.1", "--port", str(port), "--device", "none"]
         url = f"http://127.0.0.1:{port}"
-        self.serve([*server, "--device", "none", "-c", "2048", "-np", "2", *flags], f"{url}/health")
+        self.serve([*server, "-c", "2048", "-np", "2", *flags], f"{url}/health", LLAMA_CACHE=str(self.folder))
         return url
+
+    def llama_server(self, model, *flags):
+        return self.start_server(parts.llama(9222), "--model", model, *flags)

@@ -35,9 +35,12 @@ class Releases(BisectTest):
         releases = {f"b{number}": {"notes.txt": b"none"} for number in range(1, 400)}
         for number, archive in ((100, good), (150, good), (200, good), (210, bad), (250, bad), (300, bad)):
             releases[f"b{number}"][f"llama-b{number}-bin-ubuntu-x64.tar"] = archive
+        releases["v0.5.0"] = {"nightly-tag.txt": b"b100\n"}
         server = self.serve(releases)
+        server.prereleases = {tag for tag in releases if tag.startswith("b")}
+        repository.git("tag", "v0.5.0", "b100")
         server.interruptions = [(429, {"Retry-After": "1"}, b""), GitHub.limit_used_up(1)]
-        words = ["--releases=old/name", "--good=b100", "--bad=b300", "--repo", repository.folder, *ON_CPU]
+        words = ["--releases=old/name", "--good=v0.5.0", "--bad=b300", "--repo", repository.folder, *ON_CPU]
 
         words.append(f"--env=LD_LIBRARY_PATH={parts.llama(9222) / 'lib'}")
 

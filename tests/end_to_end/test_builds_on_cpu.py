@@ -1,16 +1,23 @@
-from tests.end_to_end.case import THOROUGH, ProgramTest, only, statuses
+from tests.end_to_end.case import ProgramTest, only, statuses, thorough
 from tests.testbed import parts, program
 
 
 class BuildsOnCpu(ProgramTest):
-    def test_every_build_passes_quick(self):
-        for build in parts.LLAMA_BUILDS if THOROUGH else (parts.LLAMA_BUILDS[0], parts.LLAMA_BUILDS[-1]):
+    def assert_pass_quick(self, builds):
+        for build in builds:
             with self.subTest(build):
                 report = self.check_on_cpu("pass", build=build)
                 unpassed = {
                     c["id"].split("/")[0]: c["reason"] for c in report["cases"] if c["status"] != "pass"
                 }
                 self.assertEqual(unpassed, {"gpt-oss-mxfp4": "unsupported"} if build == 5649 else {})
+
+    def test_the_oldest_build_passes_quick(self):
+        self.assert_pass_quick(parts.LLAMA_BUILDS[:1])
+
+    @thorough
+    def test_every_later_build_passes_quick(self):
+        self.assert_pass_quick(parts.LLAMA_BUILDS[1:])
 
     def test_every_canary_loads_and_decodes_right(self):
         report = self.check_on_cpu("pass", "--suite=standard", *only("dense-*/decode", "[hmoq]*/decode"))
@@ -19,9 +26,8 @@ class BuildsOnCpu(ProgramTest):
     def test_the_scenarios_of_standard_pass(self):
         report = self.check_on_cpu("pass", "--suite=standard", *only("dense-q8_0/*"))
         unpassed = {name for name, status in statuses(report).items() if status != "pass"}
-        self.assertEqual(
-            unpassed, {f"dense-q8_0/{name}" for name in ("partial-offload", "layer-split", "row-split")}
-        )
+        placements = ("partial-offload", "layer-split", "row-split", "tensor-split")
+        self.assertEqual(unpassed, {f"dense-q8_0/{name}" for name in placements})
 
     def test_inherited_variables_do_not_change_the_settings(self):
         self.check_on_cpu("pass", *only("dense-f16/decode"), LLAMA_ARG_ROPE_FREQ_BASE="500")

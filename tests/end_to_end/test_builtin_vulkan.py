@@ -94,7 +94,7 @@ class Healthy(ProgramTest):
         first, second, third = self.gfxcheck(*words, **places).output.splitlines()[:3]
         self.assertRegex(first, "^PASS .*a software driver.* Your own llama.cpp was not tested")
         self.assertTrue(first.endswith(f"gfxcheck check --engine '{home}/bin'"), first)
-        self.assertRegex(second, "Lemonade.*--engine .*/rocm/build/bin")
+        self.assertRegex(second, "Lemonade.*--engine lemonade$")
         self.assertRegex(third, "Ollama.*--server http://127.0.0.1:11434 --model qwen3:8b")
 
 

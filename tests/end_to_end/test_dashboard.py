@@ -8,6 +8,7 @@ import xml.etree.ElementTree as ElementTree
 from markdown_it import MarkdownIt
 from playwright.sync_api import expect
 
+from tests.end_to_end.case import thorough
 from tests.end_to_end.sharing_case import SharingTest, target_in
 from tests.testbed import browser, made_up, parts
 from tests.testbed.made_up import in_cell, timed
@@ -17,6 +18,7 @@ HOSTILE = (
 )
 
 
+@thorough
 class Dashboard(SharingTest):
     def test_each_standing_has_its_own_word(self):
         known = [{"case": "*", "class": "crash", "reason": "A made-up bug.", "expires": None}]

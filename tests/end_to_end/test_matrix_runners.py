@@ -4,10 +4,11 @@ import json
 import os
 import shutil
 import xml.etree.ElementTree as ElementTree
+from pathlib import Path
 
 from tests.end_to_end.case import thorough
 from tests.end_to_end.matrix_case import MatrixTest, by_id, lavapipes, pack
-from tests.testbed import machines, parts, program, slurm
+from tests.testbed import arrangements, machines, parts, program, slurm
 from tests.testbed.github import GitHub
 from tests.testbed.parts import NEW_MESA, OLD_MESA
 from tests.testbed.workflow import Actions
@@ -113,7 +114,31 @@ class Workflows(MatrixTest):
         shutil.copytree(parts.ROOT / ".github", repository / ".github", dirs_exist_ok=True)
         result = program.run(actionlint, "-verbose", folder=repository)
         self.assertEqual(result.status, 0, result.output)
-        self.assertIn("Found 0 errors in 4 files", result.errors)
+        self.assertIn("Found 0 errors in 6 files", result.errors)
+
+    def test_the_daily_check_of_upstream_fails_once_the_tap_is_shut_out(self):
+        def publish(tag, build):
+            archive = shutil.make_archive(self.folder / tag, "tar", build)
+            server.releases[tag] = {f"llama-{tag}-bin-ubuntu-vulkan-x64.tar": Path(archive).read_bytes()}
+
+        server = self.enterContext(GitHub({}, "ggml-org/llama.cpp"))
+        repository = self.folder / "repository"
+        shutil.copytree(parts.ROOT / ".github", repository / ".github")
+        shutil.copy(parts.ROOT / "action.yml", repository)
+        variables = {"GITHUB_API_URL": server.url, "PATH": f"{program.GFXCHECK.parent}:{os.environ['PATH']}"}
+        actions = Actions(repository, self.folder, variables)
+        build = arrangements.flat(self.folder / "build")
+
+        publish("b1", build)
+        first = actions.run(repository / ".github/workflows/upstream.yml")
+        self.assertEqual(first.failed, {"check": False}, first.log)
+
+        arrangements.rename_function(build, "llama_process")
+        publish("b2", build)
+        second = actions.run(repository / ".github/workflows/upstream.yml")
+        self.assertEqual(second.failed, {"check": True}, second.log)
+        (report,) = actions.artifacts.glob("reports/*/*/report.json")
+        self.assertEqual(json.loads(report.read_text())["verdict"], "pass")
 
     def test_two_nights_and_a_release(self):
         def release(build):

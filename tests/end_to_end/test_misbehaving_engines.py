@@ -87,10 +87,10 @@ class WrappedServers(ProgramTest):
         self.assertEqual((report["cases"][0]["status"], report["faults"]), ("error", []))
         self.assertIn("another model", report["cases"][0]["detail"])
 
-    def test_a_server_that_never_decodes_is_our_error_and_no_fault(self):
+    def test_a_server_that_does_not_warm_up_is_checked_through_its_routes(self):
         engine = self.wrapped(7126, '"$server" "$@" --no-warmup')
-        report = self.check("untested", *engine, "--timeout=5", *only("dense-f16/prompt"))
-        self.assertEqual((report["cases"][0]["status"], report["faults"]), ("error", []))
+        report = self.check("pass", *engine, *only("dense-f16/prompt"))
+        self.assert_finding(report, "weak-evidence", "started without handing its model")
 
     def test_a_build_that_cannot_be_tapped_is_checked_through_its_server(self):
         engine = self.wrapped(9222, 'env -u LD_PRELOAD "$server" "$@"')

@@ -7,7 +7,7 @@ import re
 import shutil
 from pathlib import Path
 
-from tests.end_to_end.case import ProgramTest, only
+from tests.end_to_end.case import ProgramTest, only, thorough
 from tests.testbed import namespaces, parts, program
 from tests.testbed.namespaces import NOT_ROOT, hide, show
 
@@ -28,6 +28,7 @@ def needed_by(file):
     return set(re.findall(r"NEEDED +(\S+)", program.run("objdump", "-p", file).output))
 
 
+@thorough
 class Packages(ProgramTest):
     def setUp(self):
         super().setUp()

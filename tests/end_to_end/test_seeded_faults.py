@@ -73,7 +73,9 @@ class Placements(OnLavapipe):
         report = self.on_lavapipe(
             "pass", *two_devices, "--suite=standard", *only("dense-f16/*-split", "dense-f16/partial*")
         )
-        self.assertEqual(set(statuses(report).values()), {"pass"})
+        # This build has no tensor split, and its Vulkan back end would quietly split by layers for "row".
+        skipped = {case["id"]: case["reason"] for case in report["cases"] if case["status"] != "pass"}
+        self.assertEqual(skipped, {f"dense-f16/{mode}-split": "not-applicable" for mode in ("row", "tensor")})
         self.assertEqual(case_of(report, "dense-f16/layer-split")["device"], "Vulkan0,Vulkan1")
 
     def test_a_split_on_one_device_is_skipped_and_proves_nothing(self):

@@ -1,28 +1,51 @@
 import http.server
+import json
 import socket
 import threading
+import urllib.error
 import urllib.request
 
-from tests.end_to_end.case import case_of, only
+from tests.end_to_end.case import case_of, only, thorough
 from tests.end_to_end.server_case import WRONG_ROPE, ServerTest, free_port
 from tests.testbed import parts, program
 from tests.testbed.trained_model import trained_model
 
+LARGE_CONTEXT = ("-c", "6000", "-np", "1")
+
+
+def without_token_id(entry):
+    return {name: value for name, value in entry.items() if name != "id" or "token" not in entry}
+
+
+def reasons(report):
+    return {case["id"].partition("/")[2]: case.get("reason") or case["status"] for case in report["cases"]}
+
 
 class Servers(ServerTest):
-    def only_openai_routes(self, upstream):
+    def only_openai_routes(self, upstream, change_request=lambda body: body):
+        """Like most servers, it tells no token's id."""
+
         class Proxy(http.server.BaseHTTPRequestHandler):
             def relay(self):
                 if self.path not in ("/v1/models", "/v1/completions"):
                     self.send_error(404)
                     return
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0))) or None
-                with urllib.request.urlopen(urllib.request.Request(upstream + self.path, body)) as reply:
-                    self.send_response(reply.status)
-                    self.end_headers()
-                    self.wfile.write(reply.read())
+                body = body and json.dumps(change_request(json.loads(body))).encode()
+                try:
+                    reply = urllib.request.urlopen(urllib.request.Request(upstream + self.path, body))
+                except urllib.error.HTTPError as refusal:
+                    reply = refusal
+                with reply:
+                    answer = json.load(reply, object_hook=without_token_id)
+                self.send_response(reply.status)
+                self.end_headers()
+                self.wfile.write(json.dumps(answer).encode())
 
             do_GET = do_POST = relay
+
+            def log_message(self, *_):
+                pass
 
         proxy = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Proxy))
         threading.Thread(target=proxy.serve_forever, daemon=True).start()
@@ -45,6 +68,66 @@ class Servers(ServerTest):
         for server in (url, self.only_openai_routes(url)):
             self.assert_refused("different model: .*mine", "check", "--server", server, "--model", other)
 
+    def test_a_router_is_judged_like_a_single_model(self):
+        models = self.folder / "models"
+        models.mkdir()
+        self.model("odd-f32", "models/another")
+        mine = self.model(name="models/mine & yours")
+        renamed = self.model(name="renamed")
+        alone = self.start_server(parts.todays_llama(), "--model", mine)
+        expected = reasons(self.check("untested", "--server", alone, "--model", mine))
+        router = self.start_server(parts.todays_llama(), "--models-dir", models)
+        for model in (mine, renamed):
+            report = self.check("untested", "--server", router, "--model", model)
+            self.assertEqual((reasons(report), report["faults"]), (expected, []))
+        self.assert_refused(
+            "different model", "check", "--server", router, "--model", self.model("long-f16", "x")
+        )
+        wrong = self.start_server(parts.todays_llama(), "--models-dir", models, *WRONG_ROPE)
+        self.check("fail", "--server", wrong, "--model", mine, *only("*/decode"))
+
+    def test_two_tokens_that_print_the_same_are_no_false_alarm(self):
+        """The canary writes a space sometimes as a word's token, and sometimes as a byte."""
+        url = self.only_openai_routes(self.llama_server(self.model()))
+        report = self.check("untested", "--server", url, "--model", self.model(), *only("*/generate*"))
+        self.assertEqual(reasons(report), {"generate": "unproven", "generate-2": "unproven"})
+
+    def test_quick_has_a_long_prompt_where_the_server_has_room(self):
+        words = ["--model", self.model(), *only("*/long-*")]
+        url = self.start_server(parts.todays_llama(), "--model", self.model(), *LARGE_CONTEXT)
+        (case,) = self.check("untested", "--server", url, *words)["cases"]
+        self.assertEqual((case["id"], case["reason"]), ("mine/long-prompt", "unproven"))
+        self.assertGreater(case["phases"][0]["by_position"][0][0], 4096)
+        report = self.check("untested", "--server", self.only_openai_routes(url), *words)
+        self.assertEqual(reasons(report), {"long-generate": "unproven"})
+
+        small = self.llama_server(self.model())
+        cutting = self.only_openai_routes(url, lambda body: {**body, "prompt": body["prompt"][-1000:]})
+        for server in (small, self.only_openai_routes(small), cutting):
+            report = self.check("untested", "--server", server, *words)
+            self.assertEqual(list(reasons(report).values()), ["not-applicable"])
+
+    def test_a_golden_without_the_long_prompt_still_serves(self):
+        url = self.start_server(parts.todays_llama(), "--model", self.model(), *LARGE_CONTEXT)
+        golden = self.folder / "mine.golden"
+        for suite in ("quick", "standard"):
+            made = self.gfxcheck("golden", "make", "--model", self.model(), "--suite", suite, "--out", golden)
+            self.assertEqual(made.status, 0, made.errors)
+            words = [
+                "--model",
+                self.model(),
+                "--golden",
+                golden,
+                *only("*/decode", "*/long-*"),
+                "--",
+                "-ctk",
+                "f16",
+            ]
+            report = self.check("untested", "--server", url, *words)
+            self.assertEqual(reasons(report)["decode"], "unproven")
+            self.assertEqual(reasons(report).get("long-prompt"), "unproven" if suite == "standard" else None)
+            self.assertEqual("no rows for long-prompt" in str(report["findings"]), suite == "quick")
+
     def test_an_unreachable_server_is_named(self):
         with socket.socket() as closed:
             closed.bind(("127.0.0.1", 0))
@@ -64,7 +147,8 @@ class Servers(ServerTest):
             model,
         )
 
-    def test_ollama_is_checked_by_a_name_in_its_store_and_owns_up_to_the_cpu(self):
+    @thorough
+    def test_ollama_is_judged_by_its_log_probabilities_and_owns_up_to_the_cpu(self):
         address = f"127.0.0.1:{free_port()}"
         store = str(self.folder / "store")
         variables = {
@@ -77,7 +161,20 @@ class Servers(ServerTest):
         (self.folder / "Modelfile").write_text(f"FROM {trained_model('Q8_0')}\n")
         created = program.run(parts.ollama(), "create", "small", environment=variables, folder=self.folder)
         self.assertEqual(created.status, 0, created.errors)
-        words = ["--server", f"http://{address}", "--model", "small", *only("*/generate*")]
+        words = ["--server", f"http://{address}", "--model", "small"]
         report = self.check("fail", *words, OLLAMA_MODELS=store)
         self.assertEqual(report["faults"], ["cpu-fallback"])
-        self.assertEqual([len(case["texts"]) for case in report["cases"]], [1, 2])
+        self.assertEqual(
+            [len(case_of(report, f"small/{name}")["texts"]) for name in ("generate", "generate-2")], [1, 2]
+        )
+        for name, least_rows in (("prompt", 6), ("decode", 20), ("sequences-2", 25), ("long-prompt", 4)):
+            phases = case_of(report, f"small/{name}")["phases"]
+            self.assertGreaterEqual(sum(phase["rows"] for phase in phases), least_rows, name)
+
+        # The server now computes with other weights than those of the file that it names.
+        blob = max((self.folder / "store/blobs").iterdir(), key=lambda file: file.stat().st_size)
+        program.run(parts.ollama(), "stop", "small", environment=variables)
+        blob.unlink()
+        blob.symlink_to(trained_model("Q4_K_M"))
+        words = ["--server", f"http://{address}", "--model", trained_model("Q8_0"), *only("*/decode")]
+        self.assertIn("wrong-logits", self.check("fail", *words)["faults"])

@@ -9,7 +9,7 @@ import unittest
 import zipfile
 
 from tests.end_to_end import test_bad_input
-from tests.end_to_end.case import ProgramTest, assert_fits_schema, case_of, only, wait_until
+from tests.end_to_end.case import ProgramTest, assert_fits_schema, case_of, only, thorough, wait_until
 from tests.end_to_end.matrix_case import MatrixTest, by_id
 from tests.end_to_end.server_case import WRONG_ROPE, ServerTest
 from tests.testbed import parts, program, wine
@@ -27,6 +27,7 @@ def setUpModule():
     WINE = unittest.enterModuleContext(wine.installed())
 
 
+@thorough
 class WindowsTest(ProgramTest):
     FOLDER_PREFIX = "gfxcheck tést 試験 "
     WIDTH = 256

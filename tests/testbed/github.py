@@ -1,5 +1,6 @@
 """A loopback server with GitHub's documented paging, redirects and rate-limit replies for releases."""
 
+import datetime
 import hashlib
 import json
 import threading
@@ -8,16 +9,21 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 Reply = tuple[int, dict[str, str], bytes]
+LONG_AGO = datetime.datetime(2025, 1, 1, tzinfo=datetime.UTC)
 
 
 class GitHub(ThreadingHTTPServer):
-    """It holds the repository "new/name", which was once "old/name"."""
+    """It holds one repository, which was once "old/name"."""
 
-    def __init__(self, releases: dict[str, dict[str, bytes]]) -> None:
+    def __init__(self, releases: dict[str, dict[str, bytes]], name: str = "new/name") -> None:
         """From the oldest tag to the newest, each with its files."""
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        self.name = name
         self.releases = releases
+        self.prereleases: set[str] = set()
+        self.published: dict[str, datetime.datetime] = {}
+        """Any other release was published long ago."""
         self.interruptions: list[Reply] = []
         """Given in turn, in place of pages."""
         self.broken_downloads: set[str] = set()
@@ -41,6 +47,8 @@ class GitHub(ThreadingHTTPServer):
             {
                 "tag_name": tag,
                 "draft": False,
+                "prerelease": tag in self.prereleases,
+                "published_at": f"{self.published.get(tag, LONG_AGO):%Y-%m-%dT%H:%M:%SZ}",
                 "assets": [
                     {
                         "name": name,
@@ -62,7 +70,10 @@ class GitHub(ThreadingHTTPServer):
         match address.path.split("/")[1:]:
             case ["repos", "old", "name", "releases"]:
                 return 301, {"Location": f"{self.url}/repositories/1/releases?{address.query}"}, b""
-            case ["repos", "new", "name", "releases"] | ["repositories", "1", "releases"]:
+            case [*repository, "releases"] if "/".join(repository) in (
+                f"repos/{self.name}",
+                "repositories/1",
+            ):
                 return self.interruptions.pop(0) if self.interruptions else self.page(parse_qs(address.query))
             case ["download", tag, name]:
                 return 302, {"Location": f"{self.url}/storage/{tag}/{name}"}, b""

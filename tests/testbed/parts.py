@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GFXCHECK_BUILD", ROOT / "build/dev"))
 USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 CACHE = Path(os.environ.get("GFXCHECK_DEV_CACHE") or USER_CACHE / "gfxcheck-dev")
+THOROUGH = bool(os.environ.get("GFXCHECK_THOROUGH"))
 
 LLAMA_BUILDS = (5649, 6441, 7126, 7880, 8224, 8646, 9222)
 OLD_MESA = "22.3.6"

@@ -46,6 +46,8 @@ struct GraphCalls {
   Required<void*(void*, int)> node_at{"ggml_graph_node"};
   Required<void*(void*, void*)> backend_of{"ggml_backend_sched_get_tensor_backend"};
   Required<void*(void*)> device_of{"ggml_backend_get_device"};
+  Required<const char*(void*)> backend_name{"ggml_backend_name"};
+  Required<const char*(void*)> device_name{"ggml_backend_dev_name"};
   Required<const char*(void*)> operation_of{"ggml_op_desc"};
   Required<int64_t(void*)> element_count{"ggml_nelements"};
 };

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <string_view>
 
 #include <link.h>
 #include <unistd.h>
@@ -16,8 +17,8 @@ namespace gfxcheck::tap {
 namespace {
 
 struct Count {
-  void* device;
-  // ggml's names are constants, so equal names are equal pointers.
+  // ggml's names last as long as the context, so equal names are mostly equal pointers.
+  const char* device;
   const char* operation;
   uint64_t count;
 };
@@ -25,11 +26,7 @@ struct Count {
 std::array<Count, 2048> tally;
 size_t tally_size = 0;
 
-const char* name_of(void* device) {
-  return require<const char*(void*)>("ggml_backend_dev_name")(device);
-}
-
-void count(void* device, const char* operation) {
+void count(const char* device, const char* operation) {
   size_t at = 0;
   while (at < tally_size && (tally[at].device != device || tally[at].operation != operation)) {
     ++at;
@@ -41,6 +38,12 @@ void count(void* device, const char* operation) {
   }
 }
 
+// In a tensor split one back end stands for several devices, and only its own name lists them.
+const char* worker_name(const GraphCalls& calls, void* backend) {
+  const char* name = calls.backend_name(backend);
+  return std::string_view(name).starts_with("Meta(") ? name : calls.device_name(calls.device_of(backend));
+}
+
 void count_nodes(void* scheduler, void* graph) {
   const GraphCalls calls;
   const int nodes = calls.node_count(graph);
@@ -48,7 +51,7 @@ void count_nodes(void* scheduler, void* graph) {
     void* node = calls.node_at(graph, index);
     void* backend = calls.backend_of(scheduler, node);
     if (backend != nullptr && calls.element_count(node) != 0) {
-      count(calls.device_of(backend), calls.operation_of(node));
+      count(worker_name(calls, backend), calls.operation_of(node));
     }
   }
 }
@@ -68,8 +71,9 @@ void send_survey() {
     size_t free = 0;
     size_t total = 0;
     require<void(void*, size_t*, size_t*)>("ggml_backend_dev_memory")(device, &free, &total);
-    add_line("device\t%s\t%d\t%zu\t%s", name_of(device), require<int(void*)>("ggml_backend_dev_type")(device),
-             total, require<const char*(void*)>("ggml_backend_dev_description")(device));
+    add_line("device\t%s\t%d\t%zu\t%s", GraphCalls().device_name(device),
+             require<int(void*)>("ggml_backend_dev_type")(device), total,
+             require<const char*(void*)>("ggml_backend_dev_description")(device));
     if (splits_rows(device)) {
       add_line("splits-rows");
     }
@@ -87,7 +91,7 @@ void send_survey() {
 
 void send_tally() {
   for (size_t at = 0; at < tally_size; ++at) {
-    add_line("work\t%s\t%s\t%lu", name_of(tally[at].device), tally[at].operation, tally[at].count);
+    add_line("work\t%s\t%s\t%lu", tally[at].device, tally[at].operation, tally[at].count);
   }
   tally_size = 0;
   send_lines();
