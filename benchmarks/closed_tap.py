@@ -28,9 +28,8 @@ def main() -> None:
         ]
     finding_out, being_told = map(statistics.median, zip(*pairs, strict=True))
     delays = [first - second for first, second in pairs]
-    print(
-        f"quick takes {finding_out:.2f} s, which is {finding_out / being_told:.2f} x that with GFXCHECK_NO_TAP=1."
-    )
+    ratio = finding_out / being_told
+    print(f"quick takes {finding_out:.2f} s, which is {ratio:.2f} x that with GFXCHECK_NO_TAP=1.")
     print(
         f"It is later by a median of {statistics.median(delays):.2f} s, and by at most {max(delays):.2f} s."
     )

@@ -23,6 +23,6 @@ jobs:
       # A build that the tap can't drive still passes, through its server, with a warning.
       - name: Require that the tap still works in full
         run: jq --exit-status --slurp 'length > 0 and all(.warnings == [])' reports/*/*/report.json
-      - if: always()
+      - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v7
         with: { name: reports, path: reports }

@@ -75,6 +75,7 @@ class OnLavapipe(ProgramTest):
         fault = SeededFault(catalogue()["q4_0-prompt"], parts.todays_llama(), self.folder / "fault")
         report = self.on("fail", parts.lavapipe(OLD_MESA), *fault.options(), *only("dense-q[48]_0/prompt"))
         self.assertEqual(statuses(report), {"dense-q8_0/prompt": "pass", "dense-q4_0/prompt": "fail"})
+        self.assertEqual({name.split("_f")[0] for name in fault.struck_shaders()}, {"matmul_q4_0"})
 
     @thorough
     def test_splits_across_two_devices(self):

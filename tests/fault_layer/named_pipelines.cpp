@@ -1,7 +1,9 @@
 #include "named_pipelines.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -44,6 +46,28 @@ PipelineRecipe recipe_of(const VkComputePipelineCreateInfo& info) {
     }
   }
   return recipe;
+}
+
+// One shader multiplies by many formats, and "quant" in its name stands for the one that a specialisation
+// constant chooses. This puts that format's name there.
+std::string name_with_format(std::string name, const PipelineRecipe& recipe) {
+  // By ggml's type ids.
+  static const std::map<uint32_t, std::string> formats{{2, "q4_0"},  {3, "q4_1"},  {6, "q5_0"},  {7, "q5_1"},
+                                                       {8, "q8_0"},  {10, "q2_k"}, {11, "q3_k"}, {12, "q4_k"},
+                                                       {13, "q5_k"}, {14, "q6_k"}};
+  // MmTypeA, in mul_mm_cm2.comp and in mul_mm.comp. Only the first uses this extension.
+  const std::string_view code(reinterpret_cast<const char*>(recipe.code.data()),
+                              recipe.code.size() * sizeof(Word));
+  const uint32_t constant_id = code.find("SPV_NV_cooperative_matrix2") != std::string_view::npos ? 7 : 12;
+  const auto constant =
+      std::ranges::find(recipe.constants, constant_id, &VkSpecializationMapEntry::constantID);
+  const size_t place = name.find("_quant_");
+  if (place == std::string::npos || constant == recipe.constants.end()) {
+    return name;
+  }
+  uint32_t type = 0;
+  std::memcpy(&type, &recipe.constant_bytes[constant->offset], sizeof type);
+  return formats.contains(type) ? name.replace(place + 1, std::strlen("quant"), formats.at(type)) : name;
 }
 
 VkPipeline make_pipeline(VkDevice device, const PipelineRecipe& recipe) {
@@ -96,7 +120,7 @@ VkResult name_object(VkDevice device, const VkDebugUtilsObjectNameInfoEXT* info)
   PipelineRecipe recipe = recipes.at(pipeline);
   // llama.cpp compiles several pipelines at once.
   lock.unlock();
-  if (auto wrong = sabotage_pipeline(info->pObjectName, recipe.code)) {
+  if (auto wrong = sabotage_pipeline(name_with_format(info->pObjectName, recipe), recipe.code)) {
     recipe.code = std::move(*wrong);
     auto* const twin = make_pipeline(device, recipe);
     lock.lock();
