@@ -1,5 +1,7 @@
 #include "host/products/products.hpp"
 
+#include <gmock/gmock.h>
+
 #include "fixtures.hpp"
 #include "host/products/systemd_service.hpp"
 #include "support/random.hpp"
