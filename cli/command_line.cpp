@@ -161,7 +161,7 @@ private:
   void add_check() {
     CLI::App& app =
         command(app_, "check", "Check that an engine computes the right logits on a GPU",
-                "check --engine ./llama-b9222 --model qwen3.gguf -- --flash-attn on", check_, check);
+                "check --engine ./llama-b11669 --model qwen3.gguf -- --flash-attn on", check_, check);
     add_suite_options(app);
     app.add_flag("--for-bisect", check_.for_bisect, "Exit with 125 if the build is unusable");
   }
@@ -174,7 +174,7 @@ private:
   void add_locate() {
     CLI::App& app =
         command(app_, "locate", "Find a failure's smallest set-up, first wrong operation and likely culprit",
-                "locate --engine ./llama-b9222 --only dense-q8_0/decode", check_, locate);
+                "locate --engine ./llama-b11669 --only dense-q8_0/decode", check_, locate);
     add_suite_options(app);
     option(app, "--other-driver", "ICD.json", check_.other_drivers,
            "A second Vulkan driver to try the build on. The default is those that are installed");
@@ -213,7 +213,7 @@ private:
 
   void add_bench() {
     CLI::App& app = command(app_, "bench", "Measure an engine's speed, and check the logits of what is timed",
-                            "bench --engine ./my-fork --against ./llama-b9222", check_, bench);
+                            "bench --engine ./my-fork --against ./llama-b11669", check_, bench);
     add_engine_options(app, "to time, in place of the generated ones");
     app.add_flag("--for-bisect", check_.for_bisect, "Exit with 125 if the build is unusable");
     option(app, "--against", "ENGINE", check_.request.against, "Another build, or builtin, to compare with")
@@ -376,7 +376,7 @@ private:
   void add_audit() {
     CLI::App& app =
         command(app_, "audit", "Tell from a HIP build's files, with no GPU, which GPUs it will run on",
-                "audit llama-b9222-bin-win-hip-x64.zip --gfx gfx1201,gfx110X", audit_, audit_files);
+                "audit llama-b11669-bin-win-hip-x64.zip --gfx gfx1201,gfx110X", audit_, audit_files);
     option(app, "inputs", "FILE|DIR|ARCHIVE", audit_.inputs,
            "Libraries, folders or release archives, for Linux or Windows")
         ->required();
