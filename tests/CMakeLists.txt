@@ -51,3 +51,4 @@ set_tests_properties(end_to_end.test_seeded_faults PROPERTIES DEPENDS end_to_end
 # It cross-builds first, so it is the longest.
 set_tests_properties(end_to_end.test_windows PROPERTIES COST 1000 TIMEOUT 4800)
 set_tests_properties(end_to_end.test_packages PROPERTIES COST 900 TIMEOUT 4800)
+set_tests_properties(end_to_end.test_todays_build PROPERTIES COST 800 TIMEOUT 4800)

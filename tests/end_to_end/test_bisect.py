@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 
-from tests.end_to_end.case import ProgramTest, only, wait_until
+from tests.end_to_end.case import ProgramTest, only, thorough, wait_until
 from tests.testbed import history, parts, program
 from tests.testbed.parts import NEW_MESA, OLD_MESA
 
@@ -129,6 +129,7 @@ class Commits(BisectTest):
         self.assertEqual(found["first_bad"], culprit)
         self.assertGreaterEqual(found["confidence"], 0.999)
 
+    @thorough
     def test_a_speed_regression(self):
         repository = self.new_history()
         repository.commit()

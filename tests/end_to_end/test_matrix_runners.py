@@ -81,6 +81,7 @@ class Runners(MatrixTest):
         for cell in self.gate("untested", "--engine=old", reports=self.folder / "by slurm")["cells"]:
             self.assert_reason(cell, "stale", "other build bytes")
 
+    @thorough
     def test_slurm_and_ctest_send_each_cell_to_a_gpu_of_its_target(self):
         targets = {"gfx1100": {}, "gfx1201": {}}
         hostile = {"$(touch pwned)';\"]==] ${x}": {"builtin": True}}

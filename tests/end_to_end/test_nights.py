@@ -5,6 +5,7 @@ import xml.etree.ElementTree as ElementTree
 
 from playwright.sync_api import expect
 
+from tests.end_to_end.case import thorough
 from tests.end_to_end.matrix_case import MatrixTest, lavapipes
 from tests.testbed import browser, parts, program
 from tests.testbed.parts import NEW_MESA, OLD_MESA
@@ -12,6 +13,7 @@ from tests.testbed.parts import NEW_MESA, OLD_MESA
 PASSED = "◇ software pass"
 
 
+@thorough
 class Nights(MatrixTest):
     def night(self, build, verdict):
         (self.folder / "latest").unlink(missing_ok=True)

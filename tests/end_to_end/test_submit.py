@@ -6,7 +6,7 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from tests.end_to_end.case import assert_fits_schema
+from tests.end_to_end.case import assert_fits_schema, thorough
 from tests.end_to_end.sharing_case import SharingTest, target_in
 from tests.testbed import browser, made_up, parts, program
 from tests.testbed.collector import TOKEN, Collector
@@ -20,6 +20,7 @@ class Submit(SharingTest):
         command = [program.GFXCHECK, "submit", *words]
         return subprocess.run(command, input=answer, capture_output=True, text=True, cwd=self.folder)
 
+    @thorough
     def test_from_a_real_check_to_the_collectors_page_with_nothing_private(self):
         home = self.folder / "home/zoltana/Secret Project"
         home.mkdir(parents=True)

@@ -4,7 +4,7 @@ import re
 
 from tests.end_to_end.case import ProgramTest, case_of, only, statuses, thorough
 from tests.end_to_end.matrix_case import MatrixTest, by_id, lavapipes
-from tests.testbed import parts, program
+from tests.testbed import arrangements, parts, program
 from tests.testbed.faults import SeededFault, catalogue
 from tests.testbed.parts import OLD_MESA
 
@@ -97,6 +97,17 @@ class OnLavapipe(ProgramTest):
 
 
 class BesideOlderBuilds(MatrixTest):
+    def test_bisect_passes_over_them_all_to_a_later_build_that_is_wrong(self):
+        wrong = arrangements.flat(self.folder / "tomorrow")
+        server = (wrong / "llama-server").rename(wrong / "real-server")
+        (wrong / "llama-server").write_text(f'#!/bin/sh\nexec "{server}" "$@" --rope-freq-base 500\n')
+        (wrong / "llama-server").chmod(0o755)
+        builds = [str(build) for build in (parts.llama(8224), parts.llama(9222), parts.todays_llama(), wrong)]
+        words = ["--builds", *builds, "--device=CPU", *only("dense-f16/decode")]
+        found = self.gfxcheck("bisect", "--json", *words).json()
+        self.assertEqual([found["last_good"], found["first_bad"]], builds[2:])
+        self.assertEqual([each["name"] for each in found["tried"] if each["skipped"]], [])
+
     @thorough
     def test_a_matrix_runs_them_all(self):
         builds = {"b8224": parts.llama(8224), "b9222": parts.llama(9222), "today": parts.todays_llama()}

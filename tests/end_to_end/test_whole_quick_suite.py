@@ -1,7 +1,8 @@
-from tests.end_to_end.case import ProgramTest, statuses
+from tests.end_to_end.case import ProgramTest, statuses, thorough
 from tests.testbed import parts
 
 
+@thorough
 class WholeQuickSuite(ProgramTest):
     def test_8224_passes_on_the_old_driver(self):
         driver = parts.lavapipe(parts.OLD_MESA)
