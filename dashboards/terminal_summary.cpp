@@ -65,6 +65,19 @@ void add_texts(const CaseResult& result, Lines& lines) {
   }
 }
 
+// Explains a case's first finding of a class, and adds its others of that class.
+void add_details(const CaseResult& result, const Finding& first, Lines& lines) {
+  add_explanation(first, lines);
+  for (const Finding& other : result.findings) {
+    if (other.kind == first.kind && &other != &first) {
+      lines.push_back(fmt::format("{}{}", indent, other.message));
+      if (other.remedy != first.remedy || other.evidence != first.evidence) {
+        add_explanation(other, lines);
+      }
+    }
+  }
+}
+
 void add_class(const Report& report, const std::string& kind, Lines& lines) {
   std::vector<std::pair<const CaseResult*, const Finding*>> hits;
   for (const CaseResult& result : report.cases) {
@@ -81,18 +94,12 @@ void add_class(const Report& report, const std::string& kind, Lines& lines) {
   for (const auto& [result, finding] : std::span(hits).first(std::min(hits.size(), cases_per_class))) {
     const std::string device = report.devices.size() > 1 ? " on " + result->device : "";
     lines.push_back(fmt::format("  {}  {}{}   {}", kind, result->id(), device, finding->message));
+    if (result == hits.front().first) {
+      add_details(*result, *finding, lines);
+    }
   }
   if (hits.size() > cases_per_class) {
     lines.push_back(fmt::format("{}and {}", indent, counted(hits.size() - cases_per_class, "more case")));
-  }
-  add_explanation(*hits.front().second, lines);
-  for (const Finding& other : hits.front().first->findings) {
-    if (other.kind == kind && &other != hits.front().second) {
-      lines.push_back(fmt::format("{}{}", indent, other.message));
-      if (other.remedy != hits.front().second->remedy || other.evidence != hits.front().second->evidence) {
-        add_explanation(other, lines);
-      }
-    }
   }
   if (kind == finding_class::gibberish || kind == finding_class::looping) {
     // The user's models come last, and their text means more than a canary's.

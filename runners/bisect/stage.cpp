@@ -216,8 +216,8 @@ void Stage::run(Bisection& bisection) {
   Advice now = advice();
   for (std::optional<size_t> last = good_end_; now.next; now = advice()) {
     if (std::exchange(last, now.next) != now.next) {
-      progress_.note(fmt::format("{} left, about {} steps. Testing {} {}", now.suspects.size(),
-                                 std::bit_width(now.suspects.size() - 1), name_of(*now.next),
+      progress_.note(fmt::format("{} left, about {}. Testing {} {}", now.suspects.size(),
+                                 counted(std::bit_width(now.suspects.size() - 1), "step"), name_of(*now.next),
                                  lineup_.candidates[*now.next].subject));
     }
     test(*now.next);

@@ -40,6 +40,13 @@ TEST(TerminalSummary, GivesTheEvidenceAndACommandToPaste) {
   EXPECT_THAT(summary, HasSubstr("gfxcheck check --engine 'my build' --only dense-f16/decode"));
 }
 
+TEST(TerminalSummary, PutsEachFindingUnderItsOwnCase) {
+  Report report = report_with({Status::fail, Status::fail});
+  report.cases[0].scenario = "small-batches";
+  report.cases[0].findings.push_back({"wrong-logits", "error 0.31 in batch-33"});
+  EXPECT_THAT(summary_of(report), testing::ContainsRegex("small-batches [^\n]*\n +error 0.31 in batch-33\n"));
+}
+
 TEST(TerminalSummary, ShowsOutsideTextAsText) {
   const std::string escape = "\x1b[2J";
   Report report = report_with({Status::fail});
