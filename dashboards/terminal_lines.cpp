@@ -8,10 +8,6 @@
 
 namespace gfxcheck {
 
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 void add_explanation(const Finding& finding, Lines& lines) {
   for (const std::string& line : finding.evidence) {
     lines.push_back(fmt::format("{}| {}", indent, line));

@@ -9,8 +9,6 @@ using Lines = std::vector<std::string>;
 
 inline constexpr std::string_view indent = "      ";
 
-std::string counted(size_t count, std::string_view noun);
-
 // Its evidence and its remedy.
 void add_explanation(const Finding& finding, Lines& lines);
 

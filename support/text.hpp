@@ -36,5 +36,7 @@ bool is_naturally_before(std::string_view left, std::string_view right);
 
 std::string human_bytes(uint64_t bytes);
 std::string human_seconds(double seconds);
+// Such as "1 case" or "2 cases".
+std::string counted(size_t count, std::string_view noun);
 
 }  // namespace gfxcheck

@@ -122,14 +122,25 @@ LlamaCopies copies_in_lemonade_home(const LemonadeHome& home) {
   const bool prefers_system = !settings["prefer_system"].exists() || settings["prefer_system"].flag();
   names.insert(prefers_system ? names.begin() : names.end(), "system");
   const std::string selected = settings["backend"].text();
-  std::ranges::stable_partition(names, [&](const std::string& name) {
+  const auto is_selected = [&](const std::string& name) {
     return name == selected || (selected == "rocm" && name == rocm);
-  });
+  };
+  std::ranges::stable_partition(names, is_selected);
   LlamaCopies copies;
+  bool has_selected = selected.empty() || selected == "auto";
   for (const std::string& name : names) {
     if (const auto copy = copy_for_lemonade_backend(name, home, settings)) {
       copies.push_back(*copy);
+      has_selected = has_selected || is_selected(name);
     }
+  }
+  // A pass of another copy would say nothing of the one that Lemonade will run.
+  if (!has_selected) {
+    throw bad_input(
+        "Lemonade is set to use the back end \"{}\", but has no llama.cpp for it. Run a GGUF model in "
+        "Lemonade "
+        "once, or give --engine the folder of another back end.",
+        selected);
   }
   return copies;
 }

@@ -34,7 +34,7 @@ std::vector<fs::path> unit_files(const fs::path& root, const std::string& unit) 
 
 std::vector<std::pair<std::string, std::string>> assignments_in(const fs::path& file) {
   static const RE2 assignment(R"(\s*(\w+)\s*=\s*(.*?)\s*)");
-  const std::string text = replace_all(read_fact(file).value_or(""), "\r", "");
+  const std::string text = replace_all(replace_all(read_fact(file).value_or(""), "\r\n", "\n"), "\r", "\n");
   std::vector<std::pair<std::string, std::string>> found;
   for (const std::string& line : split(replace_all(text, "\\\n", " "), "\n")) {
     if (std::string name, value; RE2::FullMatch(line, assignment, &name, &value)) {

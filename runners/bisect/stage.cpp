@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "support/text.hpp"
 #include "validation/report_folder.hpp"
 
 namespace gfxcheck::bisect {

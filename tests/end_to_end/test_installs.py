@@ -171,5 +171,8 @@ class Lemonade(InstallTest):
         self.assertIn("Lemonade (rocm-stable)", engine["label"])
         self.assertIn(str(loader), engine["libraries"])
 
+        machines.write(self.root / "var/lib/lemonade/config.json", '{"llamacpp": {"backend": "cuda"}}')
+        self.assert_refused('"cuda", but has no llama.cpp', "check", "--engine=lemonade", **self.places)
+
     def test_none_installed(self):
         self.assert_refused("no llama.cpp of Lemonade", "check", "--engine=lemonade", **self.places)

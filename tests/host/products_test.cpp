@@ -31,7 +31,7 @@ TEST_F(ProductFiles, AServicesDropInsAndFilesOverrideItsUnit) {
   put("etc/a.d/gpu.conf", "# comment\nFILED='from file'\n");
   EXPECT_EQ(service_environment(root(), "a"),
             (Environment{{"KEPT", "1"}, {"SPACED", "a b"}, {"CHANGED", "new"}, {"FILED", "from file"}}));
-  put("etc/systemd/system/a.service.d/20.conf", "Environment=\nEnvironmentFile=\nEnvironment=ONLY=1");
+  put("etc/systemd/system/a.service.d/20.conf", "Environment=\nEnvironmentFile=\rEnvironment=ONLY=1");
   EXPECT_EQ(service_environment(root(), "a"), (Environment{{"ONLY", "1"}}));
 }
 
