@@ -12,13 +12,16 @@ namespace {
 
 // Sound back ends give a canary a tenth of this or less.
 constexpr double telling_divergence = 0.05;
+// llama-perplexity prints no "Mean KLD" unless it has judged 100 tokens.
+constexpr int shortest_context = 256;
 
 // llama-perplexity judges the second half of its context, and wants two contexts' worth of tokens.
 std::string script_text(const Lab& lab, const Trial& trial, const SmallestSetup& smallest,
                         const std::string& model) {
   const Settings& settings = trial.script.settings;
   const int batch = smallest.shape ? smallest.shape->batch : settings.micro_batch;
-  const int wanted = std::max(64, 2 * (smallest.shape ? smallest.shape->context + batch : lab.length()));
+  const int wanted =
+      std::max(shortest_context, 2 * (smallest.shape ? smallest.shape->context + batch : lab.length()));
   // In whole batches, so that the last is like the others.
   const std::string context = std::to_string((wanted + batch - 1) / batch * batch);
   const std::string cache(name_of(settings.kv));
