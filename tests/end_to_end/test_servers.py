@@ -1,6 +1,7 @@
 import http.server
 import json
 import socket
+import struct
 import threading
 import urllib.error
 import urllib.request
@@ -134,6 +135,7 @@ class Servers(ServerTest):
             url = f"http://127.0.0.1:{closed.getsockname()[1]}"
             self.assert_refused("cannot reach", "check", "--server", url, "--model", self.model())
 
+    @thorough
     def test_another_kind_of_server_is_judged_by_what_it_generates(self):
         model = trained_model("Q8_0")
         healthy = self.only_openai_routes(self.llama_server(model))
@@ -162,6 +164,12 @@ class Servers(ServerTest):
         created = program.run(parts.ollama(), "create", "small", environment=variables, folder=self.folder)
         self.assertEqual(created.status, 0, created.errors)
         words = ["--server", f"http://{address}", "--model", "small"]
+        screened = self.check("fail", *words, OLLAMA_MODELS=store)
+        self.assertEqual(case_of(screened, "small/screen")["findings"][0]["class"], "cpu-fallback")
+
+        # A model that fails its screening gets no golden, so a check of another server makes it.
+        other = self.start_server(parts.todays_llama(), "--model", trained_model("Q8_0"), *LARGE_CONTEXT)
+        self.check("untested", "--server", other, "--model", trained_model("Q8_0"))
         report = self.check("fail", *words, OLLAMA_MODELS=store)
         self.assertEqual(report["faults"], ["cpu-fallback"])
         self.assertEqual(
@@ -171,10 +179,12 @@ class Servers(ServerTest):
             phases = case_of(report, f"small/{name}")["phases"]
             self.assertGreaterEqual(sum(phase["rows"] for phase in phases), least_rows, name)
 
-        # The server now computes with other weights than those of the file that it names.
+        # The server now computes with another RoPE base than that of the file that it names.
         blob = max((self.folder / "store/blobs").iterdir(), key=lambda file: file.stat().st_size)
         program.run(parts.ollama(), "stop", "small", environment=variables)
+        right, wrong = (b"freq_base" + struct.pack("<If", 6, base) for base in (100_000, 1_000))
+        changed = blob.read_bytes().replace(right, wrong, 1)
         blob.unlink()
-        blob.symlink_to(trained_model("Q4_K_M"))
+        blob.write_bytes(changed)
         words = ["--server", f"http://{address}", "--model", trained_model("Q8_0"), *only("*/decode")]
         self.assertIn("wrong-logits", self.check("fail", *words)["faults"])
