@@ -120,6 +120,7 @@ class Commits(BisectTest):
         found = self.search(repository, "--find-fix", good="HEAD", bad=bad)
         self.assertEqual((found["last_bad"], found["first_good"]), (last_bad, fix))
 
+    @thorough
     def test_a_fault_that_shows_in_3_runs_of_10(self):
         repository = self.new_history()
         repository.commit()

@@ -19,6 +19,7 @@ class BuildsOnCpu(ProgramTest):
     def test_every_later_build_passes_quick(self):
         self.assert_pass_quick(parts.LLAMA_BUILDS[1:])
 
+    @thorough
     def test_every_canary_loads_and_decodes_right(self):
         report = self.check_on_cpu("pass", "--suite=standard", *only("dense-*/decode", "[hmoq]*/decode"))
         self.assertEqual(set(statuses(report).values()), {"pass"})

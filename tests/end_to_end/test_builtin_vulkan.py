@@ -1,6 +1,6 @@
 """The built-in engine on real Vulkan drivers."""
 
-from tests.end_to_end.case import ProgramTest, case_of, only, statuses
+from tests.end_to_end.case import ProgramTest, case_of, only, statuses, thorough
 from tests.testbed import parts, program
 from tests.testbed.faults import Fault, SeededFault, layer_options
 from tests.testbed.parts import NEW_MESA, OLD_MESA
@@ -45,6 +45,7 @@ class Healthy(ProgramTest):
         self.check("pass", *parts.lavapipe(OLD_MESA, 128).options(), *cases, "--env=GFXCHECK_VK_DISABLE=dots")
         self.check("pass", *parts.lavapipe(OLD_MESA, 512).options(), *cases)
 
+    @thorough
     def test_every_format_that_the_reference_reads(self):
         driver = parts.lavapipe(OLD_MESA).options()
         report = self.check("pass", *driver, "--suite=standard", *only("*/decode", "hot-f16/q4-cache"))

@@ -1,6 +1,6 @@
 """Real builds on real Vulkan drivers, healthy and faulty."""
 
-from tests.end_to_end.case import ProgramTest, case_of, only, statuses
+from tests.end_to_end.case import ProgramTest, case_of, only, statuses, thorough
 from tests.testbed import parts
 from tests.testbed.parts import NEW_MESA, OLD_MESA
 from tests.testbed.trained_model import trained_model
@@ -22,6 +22,7 @@ class Drivers(ProgramTest):
         report = self.on("fail", 9222, parts.lavapipe(NEW_MESA), *only("odd-f32/prompt"))
         self.assertEqual(case_of(report, "odd-f32/prompt")["faults"], ["non-finite"])
 
+    @thorough
     def test_a_driver_that_misreports_its_lanes_gives_wrong_logits_and_bad_text(self):
         cases = only("dense-f16/decode", "smollm2-f16/generate")
         report = self.on(

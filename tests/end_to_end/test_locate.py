@@ -76,6 +76,7 @@ class Locate(ProgramTest):
             (found["op"], found["operation"]["layer"], found["culprit"]), ("SWIGLU", 0, "engine")
         )
 
+    @thorough
     def test_a_fault_that_needs_a_context(self):
         found = self.with_fault("past-200", "dense-f16/micro-batches")
         self.assertEqual((found["op"], found["smallest"]["batch"]), ("ROPE", 1))
@@ -87,6 +88,7 @@ class Locate(ProgramTest):
         self.assertIn("vanishes", found["remark"])
         self.assertIn("ARGSORT", found["operation"]["fused"])
 
+    @thorough
     def test_an_intermittent_fault(self):
         fault = SeededFault(catalogue()["three-in-ten-decode"], parts.llama(8224), self.folder / "fault", 3)
         words = ["--brief", *fault.options(), *only("dense-f16/decode")]

@@ -1,6 +1,6 @@
 """A few of the benchmark's faults, and placements, on the shaders that the whole suite has compiled."""
 
-from tests.end_to_end.case import ProgramTest, case_of, only, statuses
+from tests.end_to_end.case import ProgramTest, case_of, only, statuses, thorough
 from tests.testbed import parts
 from tests.testbed.faults import SeededFault, catalogue, layer_options
 from tests.testbed.trained_model import trained_model
@@ -41,6 +41,7 @@ class SeededFaults(OnLavapipe):
         report = self.with_fault("last-vocabulary-rows", *only("wide-f16/decode"))
         self.assertEqual(report["cases"][0]["phases"][-1]["first_wrong"]["token"], 32000)
 
+    @thorough
     def test_an_intermittent_fault_is_reported_with_its_rate(self):
         case = self.with_fault("three-in-ten-decode", "--suite=standard", *only("dense-f16/repeat-12"))[
             "cases"
@@ -48,6 +49,7 @@ class SeededFaults(OnLavapipe):
         self.assertEqual((case["failed_runs"], case["runs"]), (3, 12))
         self.assertEqual(case["faults"], ["wrong-logits", "nondeterministic"])
 
+    @thorough
     def test_a_trained_model_shows_its_bad_text_beside_the_reference(self):
         report = self.with_fault(
             "decode-only", "--model", trained_model("F16"), *only("smollm2-f16/generate")

@@ -12,16 +12,13 @@ namespace {
 
 // Sound back ends give a canary a tenth of this or less.
 constexpr double telling_divergence = 0.05;
-// llama-perplexity prints no "Mean KLD" unless it has judged 100 tokens.
-constexpr int shortest_context = 256;
 
 // llama-perplexity judges the second half of its context, and wants two contexts' worth of tokens.
 std::string script_text(const Lab& lab, const Trial& trial, const SmallestSetup& smallest,
                         const std::string& model) {
   const Settings& settings = trial.script.settings;
   const int batch = smallest.shape ? smallest.shape->batch : settings.micro_batch;
-  const int wanted =
-      std::max(shortest_context, 2 * (smallest.shape ? smallest.shape->context + batch : lab.length()));
+  const int wanted = std::max(64, 2 * (smallest.shape ? smallest.shape->context + batch : lab.length()));
   // In whole batches, so that the last is like the others.
   const std::string context = std::to_string((wanted + batch - 1) / batch * batch);
   const std::string cache(name_of(settings.kv));
@@ -43,7 +40,7 @@ std::string script_text(const Lab& lab, const Trial& trial, const SmallestSetup&
   return fmt::format(
       "#!/bin/sh\n"
       "# Compares a device's logits with the CPU's, by llama.cpp's own {4}, which must be on PATH.\n"
-      "# A sound device gives a \"Mean KLD\" near 0.\n"
+      "# A sound device gives a \"KL Divergence\" near 0.\n"
       "set -e\ncd \"$(dirname \"$0\")\"\n{0}"
       "seq {1} >numbers.txt\n"
       "{4} {2} --file numbers.txt --device none --gpu-layers 0\n"
@@ -67,12 +64,15 @@ void run_script(const Lab& lab, Reproduction& reproduction) {
       WatchedProcess(command, {lab.setup.options().patience_seconds, Patience::Work::uses_processor}).wait();
   const std::string log = read_tail(command.log, size_t{1} << 20U);
   fs::remove(reproduction.script.parent_path() / "cpu.logits");
-  if (std::string value; RE2::PartialMatch(log, R"(Mean +KLD: *(\S+))", &value)) {
-    reproduction.result = "Mean KLD " + value;
-    reproduction.shows_fault = !(std::abs(std::strtod(value.c_str(), nullptr)) < telling_divergence);
-  } else if (RE2::PartialMatch(log, R"((?m)^ +1 +-?nan\b)")) {
+  // llama-perplexity prints no summary for under 100 tokens. The third column of its table has the same
+  // figure.
+  static const RE2 first_chunk(R"((?m)^ +1(?: +\S+ ± +\S+){2} +(\S+) ±)");
+  if (RE2::PartialMatch(log, R"((?m)^ +1 +-?nan\b)")) {
     reproduction.result = "a perplexity of NaN";
     reproduction.shows_fault = true;
+  } else if (std::string value; RE2::PartialMatch(log, first_chunk, &value)) {
+    reproduction.result = "Mean KLD " + value;
+    reproduction.shows_fault = !(std::abs(std::strtod(value.c_str(), nullptr)) < telling_divergence);
   } else {
     reproduction.result = exit ? "no figure, and it " + exit->describe() : "no answer";
     // Only once the CPU's half is done is it the device that failed.
