@@ -138,8 +138,7 @@ LlamaCopies copies_in_lemonade_home(const LemonadeHome& home) {
   if (!has_selected) {
     throw bad_input(
         "Lemonade is set to use the back end \"{}\", but has no llama.cpp for it. Run a GGUF model in "
-        "Lemonade "
-        "once, or give --engine the folder of another back end.",
+        "Lemonade once, or give --engine the folder of another back end.",
         selected);
   }
   return copies;

@@ -34,9 +34,11 @@ std::vector<fs::path> unit_files(const fs::path& root, const std::string& unit) 
 
 std::vector<std::pair<std::string, std::string>> assignments_in(const fs::path& file) {
   static const RE2 assignment(R"(\s*(\w+)\s*=\s*(.*?)\s*)");
-  const std::string text = replace_all(replace_all(read_fact(file).value_or(""), "\r\n", "\n"), "\r", "\n");
+  static const RE2 continuation(R"(\\(?:\r\n?|\n))");
+  std::string text = read_fact(file).value_or("");
+  RE2::GlobalReplace(&text, continuation, " ");
   std::vector<std::pair<std::string, std::string>> found;
-  for (const std::string& line : split(replace_all(text, "\\\n", " "), "\n")) {
+  for (const std::string& line : split(text, "\r\n")) {
     if (std::string name, value; RE2::FullMatch(line, assignment, &name, &value)) {
       found.emplace_back(name, value);
     }

@@ -13,13 +13,11 @@ class ClosedTap(ProgramTest):
         build = arrangements.flat(self.folder / "build")
         arrangements.rename_function(build, function)
         self.starts = self.folder / "starts"
-        server = (build / "llama-server").rename(build / "real-server")
-        (build / "llama-server").write_text(
-            f"""#!/bin/sh
-            case "$*" in *.gguf*) echo "${{LD_PRELOAD:+tap}}:" >>"{self.starts}" ;; esac
-            exec "{server}" "$@" $MORE_FLAGS\n"""
+        arrangements.wrap_server(
+            build,
+            f"""case "$*" in *.gguf*) echo "${{LD_PRELOAD:+tap}}:" >>"{self.starts}" ;; esac
+            exec "$server" "$@" $MORE_FLAGS""",
         )
-        (build / "llama-server").chmod(0o755)
         return ["--engine", build, "--device=CPU"]
 
     def assert_says(self, report, pattern):

@@ -99,9 +99,7 @@ class OnLavapipe(ProgramTest):
 class BesideOlderBuilds(MatrixTest):
     def test_bisect_passes_over_them_all_to_a_later_build_that_is_wrong(self):
         wrong = arrangements.flat(self.folder / "tomorrow")
-        server = (wrong / "llama-server").rename(wrong / "real-server")
-        (wrong / "llama-server").write_text(f'#!/bin/sh\nexec "{server}" "$@" --rope-freq-base 500\n')
-        (wrong / "llama-server").chmod(0o755)
+        arrangements.wrap_server(wrong, 'exec "$server" "$@" --rope-freq-base 500')
         builds = [str(build) for build in (parts.llama(8224), parts.llama(9222), parts.todays_llama(), wrong)]
         words = ["--builds", *builds, "--device=CPU", *only("dense-f16/decode")]
         found = self.gfxcheck("bisect", "--json", *words).json()

@@ -65,6 +65,13 @@ def flat(folder: Path, with_vulkan: bool = False) -> Path:
     return folder
 
 
+def wrap_server(folder: Path, script: str) -> None:
+    """Puts a shell script in place of a flat build's server. In the script, $server is the real one."""
+    server = (folder / "llama-server").rename(folder / "real-server")
+    (folder / "llama-server").write_text(f'#!/bin/sh\nserver="{server}"\n{script}\n')
+    (folder / "llama-server").chmod(0o755)
+
+
 def rename_function(folder: Path, name: str) -> None:
     """In all of a flat build, as a change upstream would. The new name has the same hash in ELF's tables."""
     old = name.encode()

@@ -114,8 +114,8 @@ Findings compare_launch_bounds(std::span<const Package> packages) {
     if (count > 0) {
       findings.push_back(
           warning("launch-bounds",
-                  fmt::format("Sibling targets differ in the launch bounds of {} kernel{}: {}.", count,
-                              count == 1 ? "" : "s", example),
+                  fmt::format("Sibling targets differ in the launch bounds of {}: {}.",
+                              counted(count, "kernel"), example),
                   "Check that the engine's architecture macros name every one of them. If one is left out, "
                   "its kernels and the host disagree, and give wrong results."));
     }
