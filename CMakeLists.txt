@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gfxcheck VERSION 0.1.0 LANGUAGES CXX)
+project(gfxcheck VERSION 0.2.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -41,7 +41,7 @@ if(PORTABLE_LIBRARIES)
   set(GFXCHECK_CARRIED_LIBRARIES RUNTIME_DEPENDENCY_SET libraries)
 endif()
 
-foreach(layer support host engine golden validation matrix runners dashboards cli)
+foreach(layer support host model engine golden report diagnosis validation causes matrix runners dashboards cli)
   add_subdirectory(${layer})
 endforeach()
 

@@ -5,7 +5,7 @@ else()
 endif()
 set_source_files_properties(${serve} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-gfxcheck_program(gfxcheck ${GFXCHECK_PROGRAM_DIR}
+gfxcheck_layer(cli ON dashboards SOURCES
   audit.cpp
   bisect.cpp
   check.cpp
@@ -18,19 +18,21 @@ gfxcheck_program(gfxcheck ${GFXCHECK_PROGRAM_DIR}
   generate.cpp
   golden.cpp
   locate.cpp
-  main.cpp
   manual.cpp
   matrix_arguments.cpp
   matrix_history.cpp
   matrix_plan.cpp
   matrix_run.cpp
+  program.cpp
   runtime.cpp
   ${serve}
   submit.cpp
 )
-gfxcheck_expose_folder(gfxcheck)
-target_link_libraries(gfxcheck PRIVATE gfxcheck_dashboards CLI11::CLI11)
-gfxcheck_embed(gfxcheck manual.roff)
+target_link_libraries(gfxcheck_cli PRIVATE CLI11::CLI11)
+gfxcheck_embed(gfxcheck_cli manual.roff)
+
+gfxcheck_program(gfxcheck ${GFXCHECK_PROGRAM_DIR} main.cpp)
+target_link_libraries(gfxcheck PRIVATE gfxcheck_cli)
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(OUTPUT gfxcheck.1 COMMAND gfxcheck manual-page > gfxcheck.1 DEPENDS gfxcheck)

@@ -1,4 +1,4 @@
-#include "validation/audit/audit.hpp"
+#include "diagnosis/audit/audit.hpp"
 
 #include <nlohmann/json.hpp>
 

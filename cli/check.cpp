@@ -2,7 +2,9 @@
 #include "dashboards/run_files.hpp"
 #include "dashboards/terminal_progress.hpp"
 #include "dashboards/terminal_summary.hpp"
-#include "validation/report_folder.hpp"
+#include "report/policy.hpp"
+#include "report/report_folder.hpp"
+#include "report/report_json.hpp"
 #include "validation/suite.hpp"
 
 namespace gfxcheck::cli {
@@ -28,9 +30,7 @@ NextSteps next_steps(const CheckArguments& arguments, const fs::path& folder) {
 // To git bisect, a build that isn't there is one to skip.
 void skip_if_absent(const CheckRequest& request) {
   try {
-    if (request.engine != builtin_engine_name) {
-      llama::find_build(request.engine, Cache::of_user());
-    }
+    require_engine(request.engine, Cache::of_user());
   } catch (const Error& error) {
     throw Error(error.kind() == Error::Kind::bad_input ? Error::Kind::trouble : error.kind(), error.what());
   }
@@ -49,7 +49,7 @@ ExitCode run_suite(const CheckArguments& arguments, const CheckRequest& request)
   progress.finish();
   fmt::print("{}", arguments.json ? to_json(report) : terminal_summary(report, next_steps(arguments, out)));
   const bool unusable = !report.cases.empty() && report.cases.front().id() == start_case;
-  return arguments.for_bisect && unusable ? ExitCode::no_verdict : exit_code_of(report.verdict());
+  return arguments.for_bisect && unusable ? ExitCode::no_verdict : exit_code_of(judge(report).verdict);
 }
 
 }  // namespace

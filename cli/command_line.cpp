@@ -241,8 +241,11 @@ private:
         ->delimiter(',');
     add_runtime(app, check_.runtime);
     add_software(app, check_.request.allow_software);
+    app.add_flag("--emulated", check_.request.is_emulated,
+                 "Record that the GPU is an emulator, so that the result does not count as hardware");
     option(app, "--policy", "FILE", check_.request.policy, "A project's release rules, as for audit");
-    for (const char* local : {"--device", "--driver", "--rocm", "--env", "--allow-software", "--policy"}) {
+    for (const char* local :
+         {"--device", "--driver", "--rocm", "--env", "--allow-software", "--emulated", "--policy"}) {
       server->excludes(local);
     }
     option(app, "--model", "FILE", check_.request.models,
@@ -325,6 +328,9 @@ private:
     CLI::Option* file =
         option(app, "--matrix", "FILE", matrix.file, "The matrix file whose gate answers \"can we ship?\"");
     option(app, "--engine", "NAME", matrix.engine, "Ask that only of this engine of the file")->needs(file);
+    option(app, "--pin", "ENGINE=TAG|PATH|URL", matrix.pins, "Ask that of this release or build of an engine")
+        ->allow_extra_args(false)
+        ->needs(file);
   }
 
   void add_dashboard() {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "runners/bisect/bisection.hpp"
-#include "runners/cells/cell_folder.hpp"
+#include "causes/bisect/bisection.hpp"
+#include "runners/cell_folder.hpp"
 #include "support/system.hpp"
 #include "validation/check_setup.hpp"
 
@@ -23,6 +23,8 @@ inline ExitCode exit_code_of(Verdict verdict) {
 }
 
 ExitCode run_command_line(const Words& words);
+// The same, but it reports our own failure to the user and does not throw it.
+ExitCode run_whole_program(const Words& words);
 
 struct RuntimeArguments {
   std::string driver;
@@ -36,7 +38,7 @@ Environment environment_of(const RuntimeArguments& arguments);
 inline constexpr const char* default_out_folder = "gfxcheck-out";
 
 struct CheckArguments {
-  // All but its runtime.
+  // Its runtime is not set yet.
   CheckRequest request;
   RuntimeArguments runtime;
   bool for_bisect = false;
@@ -67,11 +69,11 @@ struct MatrixArguments {
   Words pins;
   // Who reads the output, if not a person.
   std::string consumer;
-  // All but its folder.
+  // Its folder is not set yet.
   RunOptions run;
   std::string out;
   bool slurm = false;
-  // For a run, earlier ones.
+  // For `matrix run`, the reports of earlier runs.
   Words reports;
   std::string index;
   bool bisects = false;
@@ -83,7 +85,7 @@ ExitCode matrix_plan(const MatrixArguments& arguments);
 ExitCode matrix_run(const MatrixArguments& arguments);
 ExitCode matrix_history(const MatrixArguments& arguments);
 ExitCode gate(const MatrixArguments& arguments);
-MatrixResult gate_reports(const MatrixArguments& arguments, const Archive& archive);
+MatrixResult gate_reports(const MatrixArguments& arguments, const ReportSet& reports);
 
 struct DashboardArguments {
   // Its file is empty if there is to be no gate.
@@ -94,7 +96,7 @@ struct DashboardArguments {
 };
 ExitCode dashboard(const DashboardArguments& arguments);
 // Empty if no file is named. Refuses a file with a mistake.
-std::function<MatrixResult(const Archive&)> gate_of(const MatrixArguments& arguments);
+std::function<MatrixResult(const ReportSet&)> gate_of(const MatrixArguments& arguments);
 
 struct SubmitArguments {
   Words reports;

@@ -1,8 +1,8 @@
 #include "cli/commands.hpp"
 #include "dashboards/site/site.hpp"
 #include "dashboards/terminal_lines.hpp"
+#include "report/json_values.hpp"
 #include "support/text.hpp"
-#include "validation/json_values.hpp"
 
 namespace gfxcheck::cli {
 
@@ -11,7 +11,7 @@ site::Gate gate_of(const MatrixArguments& arguments) {
     return {};
   }
   Matrix::load(arguments.file);
-  return [arguments](const Archive& archive) { return gate_reports(arguments, archive); };
+  return [arguments](const ReportSet& reports) { return gate_reports(arguments, reports); };
 }
 
 ExitCode dashboard(const DashboardArguments& arguments) {

@@ -1,4 +1,4 @@
-#include "validation/doctor.hpp"
+#include "diagnosis/doctor.hpp"
 
 #include "cli/commands.hpp"
 #include "dashboards/terminal_doctor.hpp"

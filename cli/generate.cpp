@@ -2,14 +2,14 @@
 
 #include "cli/commands.hpp"
 #include "dashboards/terminal_lines.hpp"
-#include "engine/builtin/builtin_engine.hpp"
-#include "engine/builtin/graph.hpp"
-#include "engine/model/tokenizer.hpp"
+#include "engine/factory.hpp"
+#include "golden/reference.hpp"
+#include "model/tokenizer.hpp"
+#include "report/json_output.hpp"
 #include "support/text.hpp"
+#include "validation/checked_model.hpp"
 #include "validation/device_choice.hpp"
-#include "validation/json_output.hpp"
 #include "validation/judges/failure_judge.hpp"
-#include "validation/subject.hpp"
 
 namespace gfxcheck::cli {
 namespace {
@@ -58,10 +58,12 @@ ExitCode generate(const GenerateArguments& arguments) {
   const DeviceRequest request{{arguments.device}, arguments.allow_software};
   require_well_formed(request);
   const Gguf model(find_model(arguments.model));
-  const std::unique_ptr<Engine> engine = make_builtin_engine({environment_of(arguments.runtime)});
+  const std::unique_ptr<Engine> engine = make_control({environment_of(arguments.runtime)});
   const std::unique_ptr<Tokenizer> tokenizer = Tokenizer::of(model.metadata());
   const bool on_cpu = lower_case(arguments.device) == lower_case(cpu_device);
-  const auto lack = on_cpu && build_graph(model).obstacles.empty() ? std::nullopt : engine->lacks(model);
+  const auto lack = on_cpu && !std::holds_alternative<std::string>(builtin_reference(model))
+                        ? std::nullopt
+                        : engine->lacks(model);
   if (lack || !tokenizer) {
     throw bad_input("the built-in engine lacks {}. Use llama.cpp for this model.",
                     lack.value_or("this model's tokenizer"));
@@ -70,7 +72,7 @@ ExitCode generate(const GenerateArguments& arguments) {
   if (prompt.empty()) {
     throw bad_input("the prompt is empty, and this model has no start token. Give some text.");
   }
-  const auto choice = choose_devices(engine->survey(), request);
+  const auto choice = choose_devices(engine->info(), request);
   if (const auto* faults = std::get_if<Findings>(&choice)) {
     return complain_of(*faults);
   }
@@ -83,7 +85,10 @@ ExitCode generate(const GenerateArguments& arguments) {
   if (outcome.failure) {
     CaseResult result;
     judge_failure(*outcome.failure, result);
-    return result.status == Status::fail ? complain_of(result.findings) : throw trouble("{}", result.detail);
+    if (result.status != Status::fail) {
+      throw trouble("{}", result.detail);
+    }
+    return complain_of(result.findings);
   }
   if (arguments.json) {
     fmt::print("{}", json_text({{"format", 1},

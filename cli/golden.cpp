@@ -2,41 +2,43 @@
 
 #include "cli/commands.hpp"
 #include "dashboards/terminal_progress.hpp"
+#include "report/json_output.hpp"
 #include "support/text.hpp"
 #include "validation/golden_source.hpp"
-#include "validation/json_output.hpp"
+#include "validation/judges/logit_judge.hpp"
 #include "validation/suite.hpp"
 
 namespace gfxcheck::cli {
 namespace {
 
 GoldenSource source_for(const GoldenArguments& arguments, const Cache& cache, Progress& progress) {
-  const auto trusted = arguments.reference.empty()
-                           ? std::nullopt
-                           : std::optional(llama::find_build(arguments.reference, cache));
-  return {cache, trusted, {current_environment()}, progress};
+  if (arguments.reference.empty()) {
+    return {cache, {}, progress};
+  }
+  return {cache, GoldenSource::trusted_engine_named(arguments.reference, {current_environment()}, cache),
+          progress};
 }
 
-Error reference_trouble(const Subject& subject, const Failure& failure) {
-  return trouble("there is no golden for {}: the reference {}. Try another --reference.", subject.name,
+Error reference_trouble(const CheckedModel& model, const Failure& failure) {
+  return trouble("there is no golden for {}: the reference {}. Try another --reference.", model.name,
                  failure.detail);
 }
 
-Golden obtain(const Subject& subject, const std::vector<Script>& scripts, GoldenSource& source) {
-  const GoldenOrder order = subject.order_for(scripts);
-  const std::unique_ptr<Reference> reference = source.reference_for(subject);
+Golden obtain(const CheckedModel& model, const std::vector<ScenarioSpec>& specs, GoldenSource& source) {
+  const GoldenOrder order = model.order_for(specs);
+  const std::unique_ptr<Reference> reference = source.reference_for(model);
   if (auto golden = source.find(order, *reference)) {
     return *golden;
   }
-  source.announce(subject, order);
+  source.announce(model, order);
   auto made = source.make(order, *reference);
   if (const auto* failure = std::get_if<Failure>(&made)) {
-    throw reference_trouble(subject, *failure);
+    throw reference_trouble(model, *failure);
   }
   return std::get<Golden>(made);
 }
 
-Json describe(const Golden& golden) {
+Json golden_json(const Golden& golden) {
   const GoldenHeader& header = golden.header();
   Json usual_noise = Json::object();
   for (const auto& [name, track] : header.tracks) {
@@ -64,8 +66,8 @@ Findings recompute(const Golden& golden, const GoldenArguments& arguments) {
   const Cache cache = Cache::of_user();
   TerminalProgress progress;
   GoldenSource source = source_for(arguments, cache, progress);
-  const std::vector<Subject> subjects{Subject::of_user(arguments.model, cache)};
-  source.add_file(golden.path(), subjects);
+  const std::vector<CheckedModel> models{CheckedModel::of_user(arguments.model, cache)};
+  source.add_file(golden.path(), models);
   if (!golden.covers({.caches = {KvType::f16}})) {
     throw bad_input("{} has no limits for an F16 cache. Make it again with gfxcheck golden make.",
                     arguments.golden);
@@ -78,11 +80,11 @@ Findings recompute(const Golden& golden, const GoldenArguments& arguments) {
     }
   }
   LogitJudge judge("the golden", &golden, KvType::f16);
-  if (const auto failure = source.reference_for(subjects.front())
+  if (const auto failure = source.reference_for(models.front())
                                ->evaluate(streams, [&](size_t row, std::span<const float> logits) {
                                  judge.add(places[row], logits);
                                })) {
-    throw reference_trouble(subjects.front(), *failure);
+    throw reference_trouble(models.front(), *failure);
   }
   return judge.findings();
 }
@@ -99,30 +101,30 @@ ExitCode make_golden(const GoldenArguments& arguments) {
   TerminalProgress progress;
   GoldenSource source = source_for(arguments, cache, progress);
   Json made = Json::array();
-  const auto add = [&](const Subject& subject, const std::vector<Script>& scripts) {
-    Golden golden = obtain(subject, scripts, source);
+  const auto add = [&](const CheckedModel& model, const std::vector<ScenarioSpec>& specs) {
+    Golden golden = obtain(model, specs, source);
     if (!arguments.out.empty()) {
       write_file(arguments.out, MappedFile(golden.path()).bytes());
       golden = Golden(arguments.out);
     }
-    made.push_back(describe(golden));
-    made.back().update({{"model", subject.name}, {"model_path", subject.model.paths().front().string()}});
+    made.push_back(golden_json(golden));
+    made.back().update({{"model", model.name}, {"model_path", model.gguf.paths().front().string()}});
     if (!arguments.json) {
-      fmt::print("{}\n", printable(fmt::format("{}: {}", subject.name, golden.path().string())));
+      fmt::print("{}\n", printable(fmt::format("{}: {}", model.name, golden.path().string())));
     }
   };
   if (arguments.model.empty()) {
-    std::vector<Subject> canaries;
+    std::vector<CheckedModel> canaries;
     for (const Suite::Canary& canary : suite.canaries) {
-      canaries.push_back(Subject::canary(canary.name, arguments.seed, cache));
+      canaries.push_back(CheckedModel::canary(canary.name, arguments.seed, cache));
       // A missing --reference is refused now, not after minutes of work.
       source.reference_for(canaries.back());
     }
     for (size_t index = 0; index < canaries.size(); ++index) {
-      add(canaries[index], suite.canaries[index].scripts);
+      add(canaries[index], suite.canaries[index].specs);
     }
   } else {
-    add(Subject::of_user(arguments.model, cache), suite.user_model_scripts);
+    add(CheckedModel::of_user(arguments.model, cache), suite.user_model_specs);
   }
   if (arguments.json) {
     fmt::print("{}", json_text({{"format", 1}, {"goldens", made}}));
@@ -131,7 +133,7 @@ ExitCode make_golden(const GoldenArguments& arguments) {
 }
 
 ExitCode show_golden(const GoldenArguments& arguments) {
-  const Json fields = describe(Golden(arguments.golden));
+  const Json fields = golden_json(Golden(arguments.golden));
   if (arguments.json) {
     Json document{{"format", 1}};
     document.update(fields);

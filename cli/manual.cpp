@@ -2,8 +2,8 @@
 
 #include "cli/usage.hpp"
 #include "embedded/manual_roff.hpp"
+#include "report/json_output.hpp"
 #include "support/text.hpp"
-#include "validation/json_output.hpp"
 
 namespace gfxcheck::cli {
 namespace {

@@ -7,20 +7,20 @@
 #include "dashboards/terminal_matrix.hpp"
 #include "matrix/inputs.hpp"
 #include "matrix/matrix_json.hpp"
-#include "support/setting.hpp"
-#include "validation/json_values.hpp"
+#include "report/json_values.hpp"
+#include "support/config_value.hpp"
 
 namespace gfxcheck::cli {
 
 Matrix load_matrix(const MatrixArguments& arguments) {
   Matrix matrix = Matrix::load(arguments.file);
   constexpr const char* variable = "GFXCHECK_PINS";
-  for (const Setting& pin :
-       Setting::parse(environment_variable(variable).value_or("{}"), variable).entries()) {
+  for (const ConfigValue& pin :
+       ConfigValue::parse(environment_variable(variable).value_or("{}"), variable).entries()) {
     pin_engine(matrix.engine_named(pin.key()), pin.text());
   }
   for (const std::string& pin : arguments.pins) {
-    const auto engine = std::ranges::find_if(matrix.engines, [&](const Entry& each) {
+    const auto engine = std::ranges::find_if(matrix.engines, [&](const AxisEntry& each) {
       return pin.starts_with(each.name + "=") && pin.size() > each.name.size() + 1;
     });
     if (engine == matrix.engines.end()) {
@@ -35,8 +35,8 @@ Matrix load_matrix(const MatrixArguments& arguments) {
   return matrix;
 }
 
-Plan plan_of(const Matrix& matrix, const MatrixArguments& arguments) {
-  Plan plan = plan_matrix(matrix);
+MatrixPlan plan_of(const Matrix& matrix, const MatrixArguments& arguments) {
+  MatrixPlan plan = plan_matrix(matrix);
   plan.cells = select_cells(std::move(plan.cells), arguments.cells);
   std::erase_if(plan.cells, [&](const Cell& cell) {
     return (arguments.run.for_gate && cell.required_suite.empty()) ||

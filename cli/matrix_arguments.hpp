@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "runners/cells/follow_up.hpp"
+#include "runners/follow_up.hpp"
 
 // Carries out the arguments that the matrix commands and the gate share.
 namespace gfxcheck::cli {
@@ -11,7 +11,7 @@ inline constexpr const char* index_name = "history.sqlite";
 // With its engines pinned.
 Matrix load_matrix(const MatrixArguments& arguments);
 // Only the cells that were asked for.
-Plan plan_of(const Matrix& matrix, const MatrixArguments& arguments);
+MatrixPlan plan_of(const Matrix& matrix, const MatrixArguments& arguments);
 // Tells the user if it finds none, or one that is not the newest.
 void find_release_aloud(EngineEntry& engine);
 void find_releases(Matrix& matrix, const std::vector<Cell>& cells);

@@ -2,18 +2,27 @@
 #include "dashboards/markdown_matrix.hpp"
 #include "dashboards/terminal_matrix.hpp"
 #include "dashboards/terminal_progress.hpp"
-#include "runners/cells/github.hpp"
-#include "validation/json_values.hpp"
+#include "matrix/run_store.hpp"
+#include "report/json_values.hpp"
+#include "runners/github.hpp"
 
 namespace gfxcheck::cli {
 
 ExitCode matrix_history(const MatrixArguments& arguments) {
   const Matrix matrix = load_matrix(arguments);
   const fs::path first = arguments.reports.front();
-  News news =
-      read_news(plan_of(matrix, arguments).cells, arguments.reports,
-                arguments.index.empty() ? (fs::is_directory(first) ? first : first.parent_path()) / index_name
-                                        : fs::path(arguments.index));
+  News news;
+  {
+    // The index is free for others again before any bisection starts.
+    RunStore store(arguments.reports,
+                   arguments.index.empty()
+                       ? (fs::is_directory(first) ? first : first.parent_path()) / index_name
+                       : fs::path(arguments.index));
+    news.unreadable = store.unreadable_messages();
+    for (const Cell& cell : plan_of(matrix, arguments).cells) {
+      news.add(cell, store.runs_of(cell.names.id));
+    }
+  }
   TerminalProgress progress;
   if (arguments.bisects) {
     bisect_new_failures(news, progress);

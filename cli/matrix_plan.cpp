@@ -1,14 +1,14 @@
 #include "cli/matrix_arguments.hpp"
 #include "dashboards/terminal_matrix.hpp"
-#include "runners/cells/ctest.hpp"
-#include "runners/cells/github.hpp"
-#include "runners/cells/plan_json.hpp"
+#include "runners/ctest.hpp"
+#include "runners/github.hpp"
+#include "runners/plan_json.hpp"
 
 namespace gfxcheck::cli {
 
 ExitCode matrix_plan(const MatrixArguments& arguments) {
   Matrix matrix = load_matrix(arguments);
-  const Plan plan = plan_of(matrix, arguments);
+  const MatrixPlan plan = plan_of(matrix, arguments);
   const std::vector<Lane> lanes = lanes_of_machine();
   if (arguments.consumer == "github") {
     find_releases(matrix, plan.cells);

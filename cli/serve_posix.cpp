@@ -1,9 +1,9 @@
 #include "cli/commands.hpp"
 #include "dashboards/sharing/collector.hpp"
 #include "dashboards/sharing/report_store.hpp"
+#include "report/json_values.hpp"
 #include "support/text.hpp"
 #include "support/text_input.hpp"
-#include "validation/json_values.hpp"
 
 namespace gfxcheck::cli {
 namespace {

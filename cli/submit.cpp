@@ -5,8 +5,9 @@
 #include "dashboards/sharing/bug_report.hpp"
 #include "dashboards/sharing/submission.hpp"
 #include "dashboards/terminal_lines.hpp"
+#include "report/json_values.hpp"
+#include "report/report_json.hpp"
 #include "support/text.hpp"
-#include "validation/json_values.hpp"
 
 namespace gfxcheck::cli {
 namespace {
@@ -35,7 +36,7 @@ std::vector<Submission> prepare(const Words& places, bool as_runner) {
   // A folder holds other JSON too. A file that is named must be a report.
   std::erase_if(files, [&](const fs::path& file) {
     return std::ranges::none_of(places, [&](const fs::path& place) { return fs::equivalent(place, file); }) &&
-           !read_report(file);
+           !load_report(file);
   });
   if (files.empty()) {
     throw bad_input("there is no report in {}. Run gfxcheck check first.", join(places, ", "));
@@ -80,7 +81,7 @@ Json deliver(const Submission& submission, const SubmitArguments& arguments, con
   Json done{{"id", submission.id}, {"removed", submission.removed}, {"report", Json::parse(submission.text)}};
   if (!arguments.markdown.empty()) {
     write_file(arguments.markdown,
-               bytes_of(bug_report(Dossier::parse(submission.text, submission.id).value())));
+               bytes_of(bug_report(ReportFile::parse(submission.text, submission.id).value())));
     tell(fmt::format("Wrote {}. Add your own description, and paste it into llama.cpp's bug form.",
                      arguments.markdown));
   }

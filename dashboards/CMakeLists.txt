@@ -1,30 +1,11 @@
 gfxcheck_layer(dashboards ON runners SOURCES
-  dossier.cpp
-  dossier_words.cpp
   escape.cpp
   junit.cpp
   markdown_matrix.cpp
   matrix_words.cpp
+  report_file.cpp
+  report_words.cpp
   run_files.cpp
-  sharing/admission.cpp
-  sharing/bug_report.cpp
-  sharing/collector.cpp
-  sharing/live_site.cpp
-  sharing/privacy.cpp
-  sharing/private_words.cpp
-  sharing/report_store.cpp
-  sharing/submission.cpp
-  site/answers.cpp
-  site/board.cpp
-  site/feed.cpp
-  site/front_page.cpp
-  site/mark.cpp
-  site/observation.cpp
-  site/page.cpp
-  site/plot.cpp
-  site/run_page.cpp
-  site/site.cpp
-  site/target_page.cpp
   terminal_audit.cpp
   terminal_bisection.cpp
   terminal_doctor.cpp
@@ -35,6 +16,26 @@ gfxcheck_layer(dashboards ON runners SOURCES
   terminal_progress.cpp
   terminal_speed.cpp
   terminal_summary.cpp
+  sharing/admission.cpp
+  sharing/bug_report.cpp
+  sharing/canonical_json.cpp
+  sharing/collector.cpp
+  sharing/live_site.cpp
+  sharing/privacy.cpp
+  sharing/private_words.cpp
+  sharing/report_store.cpp
+  sharing/submission.cpp
+  site/answers.cpp
+  site/board.cpp
+  site/device_run.cpp
+  site/feed.cpp
+  site/front_page.cpp
+  site/mark.cpp
+  site/page.cpp
+  site/plot.cpp
+  site/run_page.cpp
+  site/site.cpp
+  site/target_page.cpp
 )
-gfxcheck_embed(gfxcheck_dashboards site/site.css site/site.js ../docs/report.schema.json)
+gfxcheck_embed(gfxcheck_dashboards site/site.css site/site.js)
 target_link_libraries(gfxcheck_dashboards PRIVATE PkgConfig::re2)

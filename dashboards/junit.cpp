@@ -4,6 +4,7 @@
 
 #include "dashboards/escape.hpp"
 #include "dashboards/matrix_words.hpp"
+#include "report/policy.hpp"
 #include "support/text.hpp"
 
 namespace gfxcheck {
@@ -39,9 +40,9 @@ std::string junit_text(const std::string& name, const std::vector<Test>& tests) 
 
 Status status_of(const CellResult& cell) {
   if (cell.blocks()) {
-    return verdict_of(cell.standing) == Verdict::fail ? Status::fail : Status::error;
+    return verdict_of(cell.status) == Verdict::fail ? Status::fail : Status::error;
   }
-  return cell.standing == Standing::pass ? Status::pass : Status::skip;
+  return cell.status == CellStatus::pass ? Status::pass : Status::skip;
 }
 
 }  // namespace
@@ -50,11 +51,14 @@ std::string junit_of(const MatrixResult& result) {
   std::vector<Test> tests;
   tests.reserve(result.cells.size());
   for (const CellResult& cell : result.cells) {
-    tests.push_back({cell.names.engine, cell.names.id, status_of(cell), words_for(cell.standing),
-                     join(cell.reasons, " ")});
+    tests.push_back(
+        {cell.names.engine, cell.names.id, status_of(cell), words_for(cell.status), join(cell.reasons, " ")});
   }
   if (std::ranges::none_of(result.cells, &CellResult::required)) {
     tests.push_back({"gfxcheck", "verdict", Status::error, "untested", "No cell was judged."});
+  }
+  for (const std::string& message : result.unreadable) {
+    tests.push_back({"gfxcheck", "unreadable report", Status::error, "untested", message});
   }
   return junit_text(result.is_gate ? "gfxcheck gate" : "gfxcheck matrix run", tests);
 }
@@ -66,11 +70,12 @@ std::string junit_of(const Report& report) {
     tests.push_back({result.model, result.id() + (report.devices.size() > 1 ? " on " + result.device : ""),
                      result.status,
                      result.status == Status::skip ? result.reason : std::string(name_of(result.status)),
-                     story_of(result)});
+                     summary_of(result)});
   }
   // To a CI system, a file of skips is a pass.
-  if (report.verdict() == Verdict::untested && report.count(Status::error) == 0) {
-    tests.push_back({"gfxcheck", "verdict", Status::error, "untested", "No case was judged."});
+  if (const Judgement judgement = judge(report);
+      judgement.verdict == Verdict::untested && report.count(Status::error) == 0) {
+    tests.push_back({"gfxcheck", "verdict", Status::error, "untested", why_no_verdict(judgement)});
   }
   return junit_text("gfxcheck check", tests);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "matrix/gate.hpp"
-#include "validation/report.hpp"
+#include "report/report.hpp"
 
 namespace gfxcheck {
 

@@ -11,7 +11,7 @@ std::string markdown_matrix(const MatrixResult& result) {
   std::string others;
   for (const CellResult& cell : result.cells) {
     (cell.blocks() ? blockers : others) +=
-        fmt::format("| {} | {}{} | {} | {} |\n", markdown_text(cell.names.id), words_for(cell.standing),
+        fmt::format("| {} | {}{} | {} | {} |\n", markdown_text(cell.names.id), words_for(cell.status),
                     cell.required || !result.is_gate ? "" : " (not required)",
                     markdown_text(join(cell.reasons, " ")), markdown_text(loaded_by(cell)));
   }
@@ -28,7 +28,7 @@ std::string markdown_news(const News& news) {
   std::string text;
   for (const CellNews& cell : news.cells) {
     std::string items;
-    for (const std::string& line : story_of(cell)) {
+    for (const std::string& line : summary_of(cell)) {
       items += fmt::format("- {}\n", markdown_text(line));
     }
     text += items.empty() ? "" : fmt::format("### {}\n\n{}\n", markdown_text(cell.cell.names.id), items);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "matrix/gate.hpp"
-#include "runners/cells/follow_up.hpp"
+#include "runners/follow_up.hpp"
 
 // For a job's summary.
 namespace gfxcheck {

@@ -14,9 +14,13 @@ std::string change_line(const Difference& change) {
   return fmt::format("Changed: {}, from {} to {}", change.name, shown(change.before), shown(change.after));
 }
 
+std::string without_full_stop(const std::string& sentence) {
+  return sentence.substr(0, sentence.find_last_not_of('.') + 1);
+}
+
 std::string bisection_line(const Bisection& bisection) {
   Lines names;
-  for (const Witness& suspect : bisection.suspects) {
+  for (const TriedCandidate& suspect : bisection.suspects) {
     names.push_back(trim(suspect.name + " " + suspect.subject));
   }
   return fmt::format("First bad: {}. Last good: {}.", join(names, ", or "), bisection.before.name);
@@ -24,8 +28,8 @@ std::string bisection_line(const Bisection& bisection) {
 
 }  // namespace
 
-std::string words_for(Standing standing) {
-  return standing == Standing::audited ? "audited, not run" : replace_all(name_of(standing), "-", " ");
+std::string words_for(CellStatus status) {
+  return status == CellStatus::audited ? "audited, not run" : replace_all(name_of(status), "-", " ");
 }
 
 std::string verdict_word(const MatrixResult& result) {
@@ -39,17 +43,17 @@ std::string verdict_word(const MatrixResult& result) {
 }
 
 std::string tally_of(const MatrixResult& result) {
-  std::map<Standing, size_t> counts;
+  std::map<CellStatus, size_t> counts;
   size_t required = 0;
   for (const CellResult& cell : result.cells) {
     if (cell.required) {
-      ++counts[cell.standing];
+      ++counts[cell.status];
       ++required;
     }
   }
   Lines parts;
-  for (const auto& [standing, count] : counts) {
-    parts.push_back(fmt::format("{} {}", count, words_for(standing)));
+  for (const auto& [status, count] : counts) {
+    parts.push_back(fmt::format("{} {}", count, words_for(status)));
   }
   const size_t others = result.cells.size() - required;
   return fmt::format("{}{}{}{}", counted(required, result.is_gate ? "required cell" : "cell"),
@@ -75,17 +79,23 @@ Lines caveats_of(const MatrixResult& result) {
     lines.push_back(fmt::format("{} has not been run on: {}.", engine, join(targets, ", ")));
   }
   if (std::ranges::any_of(result.cells, [](const CellResult& cell) {
-        return cell.names.target == software_target && verdict_of(cell.standing) == Verdict::pass;
+        return cell.names.target == software_target && verdict_of(cell.status) == Verdict::pass;
       })) {
     lines.emplace_back("The software target says nothing about hardware.");
   }
-  for (const std::string& message : result.unreadable) {
-    lines.push_back("Left out: " + message);
+  for (const CellResult& cell : result.cells) {
+    if (cell.required && verdict_of(cell.status) == Verdict::pass && !cell.weak_evidence.empty()) {
+      lines.push_back(fmt::format("{} has weak evidence. {}", cell.names.id, join(cell.weak_evidence, " ")));
+    }
   }
+  for (const std::string& message : result.unreadable) {
+    lines.push_back("A file that may hold a failure can't be read, so nothing can pass: " + message);
+  }
+  std::ranges::transform(result.newer_failures, std::back_inserter(lines), &NewerFailure::message);
   return lines;
 }
 
-Lines story_of(const CellNews& news) {
+Lines summary_of(const CellNews& news) {
   constexpr size_t most_of_a_kind = 5;
   const CellHistory& history = news.history;
   Lines lines;
@@ -93,9 +103,9 @@ Lines story_of(const CellNews& news) {
   for (const CaseChange& change : history.cases) {
     const size_t total = std::ranges::count(history.cases, change.kind, &CaseChange::kind);
     if (++seen[change.kind] <= most_of_a_kind) {
-      lines.push_back(
-          fmt::format("{}: {}, {}{}", name_of(change.kind), change.failure.id, change.failure.story,
-                      change.kind == CaseChange::Kind::old_failure ? ", since " + change.since : ""));
+      lines.push_back(fmt::format(
+          "{}: {}, {}{}", name_of(change.kind), change.failure.id, without_full_stop(change.failure.message),
+          change.kind == CaseChange::Kind::old_failure ? ", since " + change.since : ""));
     } else if (seen[change.kind] == total) {
       lines.push_back(fmt::format("{}: {} more", name_of(change.kind), total - most_of_a_kind));
     }

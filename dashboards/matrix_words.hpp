@@ -2,13 +2,13 @@
 
 #include "dashboards/terminal_lines.hpp"
 #include "matrix/gate.hpp"
-#include "runners/cells/follow_up.hpp"
+#include "runners/follow_up.hpp"
 
 // What every view of a matrix says, as plain text.
 namespace gfxcheck {
 
 // Such as "audited, not run".
-std::string words_for(Standing standing);
+std::string words_for(CellStatus status);
 
 // The answer, in one word, and what it rests on.
 std::string verdict_word(const MatrixResult& result);
@@ -21,6 +21,6 @@ std::string loaded_by(const CellResult& cell);
 Lines caveats_of(const MatrixResult& result);
 
 // Empty if there is nothing to tell.
-Lines story_of(const CellNews& news);
+Lines summary_of(const CellNews& news);
 
 }  // namespace gfxcheck

@@ -4,7 +4,7 @@
 
 #include "dashboards/junit.hpp"
 #include "dashboards/site/run_page.hpp"
-#include "validation/report_folder.hpp"
+#include "report/report_folder.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -17,7 +17,7 @@ void write_both(const fs::path& folder, const std::string& junit, const std::fun
     write_file(folder / junit_name, bytes_of(junit));
     write_file(folder / report_page_name, bytes_of(page()));
   } catch (const Error& error) {
-    progress.note(error.kind() != Error::Kind::interrupted ? error.what() : throw);
+    progress.note(message_unless_interrupted(error));
   }
 }
 
@@ -32,7 +32,7 @@ void remove_run_files(const fs::path& folder) {
 void write_run_files(const Report& report, const fs::path& folder, Progress& progress) {
   write_both(
       folder, junit_of(report),
-      [&] { return site::lone_run_page(Dossier::load(folder / report_file_name).value()); }, progress);
+      [&] { return site::lone_run_page(ReportFile::load(folder / report_file_name).value()); }, progress);
 }
 
 void write_run_files(const MatrixResult& result, const fs::path& folder, Progress& progress) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "matrix/gate.hpp"
+#include "report/report.hpp"
 #include "validation/progress.hpp"
-#include "validation/report.hpp"
 
 // junit.xml and report.html. A verdict stands even if these can't be written, so that only gives a note.
 namespace gfxcheck {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "validation/audit/audit.hpp"
+#include "diagnosis/audit/audit.hpp"
 
 namespace gfxcheck {
 

@@ -6,21 +6,21 @@
 namespace gfxcheck {
 namespace {
 
-std::string title_of(const Witness& witness) {
-  return trim(fmt::format("{}  {}", witness.name, witness.subject));
+std::string title_of(const TriedCandidate& candidate) {
+  return trim(fmt::format("{}  {}", candidate.name, candidate.subject));
 }
 
-void add_witness(const Witness& witness, const fs::path& folder, Lines& lines) {
-  const bisect::Tally& tally = witness.tally;
+void add_candidate(const TriedCandidate& candidate, const fs::path& folder, Lines& lines) {
+  const Tally& tally = candidate.tally;
   const std::string runs = counted(tally.passes + tally.failures, "run");
-  const std::string story =
+  const std::string message =
       tally.failures > 0 ? fmt::format("fails {} of {}.", tally.failures, runs) : "passes " + runs + ".";
   const char* label = tally.failures > 0 ? "bad" : "good";
-  lines.push_back(fmt::format("  {:<8} {}", tally.skipped ? "skipped" : label, title_of(witness)));
+  lines.push_back(fmt::format("  {:<8} {}", tally.skipped ? "skipped" : label, title_of(candidate)));
   lines.push_back(fmt::format(
-      "           {}", trim(fmt::format("{} {}", tally.skipped ? "" : "It " + story, witness.detail))));
-  if (!witness.report.empty()) {
-    lines.push_back(fmt::format("           {}", (folder / witness.report).string()));
+      "           {}", trim(fmt::format("{} {}", tally.skipped ? "" : "It " + message, candidate.detail))));
+  if (!candidate.report.empty()) {
+    lines.push_back(fmt::format("           {}", (folder / candidate.report).string()));
   }
 }
 
@@ -33,9 +33,9 @@ std::string terminal_bisection(const Bisection& bisection) {
                                    : fmt::format("{}  is one of {}, since those between could not be tested",
                                                  change, bisection.suspects.size());
   Lines evidence;
-  add_witness(bisection.before, bisection.folder, evidence);
-  for (const Witness& suspect : bisection.suspects) {
-    add_witness(suspect, bisection.folder, evidence);
+  add_candidate(bisection.before, bisection.folder, evidence);
+  for (const TriedCandidate& suspect : bisection.suspects) {
+    add_candidate(suspect, bisection.folder, evidence);
   }
   return terminal_text(
       {{headline},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runners/bisect/bisection.hpp"
+#include "causes/bisect/bisection.hpp"
 
 namespace gfxcheck {
 

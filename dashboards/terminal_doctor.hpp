@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/inventory.hpp"
-#include "validation/finding.hpp"
+#include "report/finding.hpp"
 
 namespace gfxcheck {
 

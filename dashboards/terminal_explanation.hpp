@@ -1,6 +1,6 @@
 #pragma once
 
-#include "validation/logs/log_reader.hpp"
+#include "diagnosis/logs/log_reader.hpp"
 
 namespace gfxcheck {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "validation/finding.hpp"
+#include "report/finding.hpp"
 
 // What every view in a terminal is made of.
 namespace gfxcheck {

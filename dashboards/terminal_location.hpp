@@ -1,6 +1,6 @@
 #pragma once
 
-#include "validation/locate/location.hpp"
+#include "causes/locate/location.hpp"
 
 namespace gfxcheck {
 

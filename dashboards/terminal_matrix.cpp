@@ -1,10 +1,11 @@
 #include "dashboards/terminal_matrix.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "dashboards/matrix_words.hpp"
-#include "runners/cells/github.hpp"
-#include "runners/cells/plan_json.hpp"
+#include "runners/github.hpp"
+#include "runners/plan_json.hpp"
 #include "support/text.hpp"
 
 namespace gfxcheck {
@@ -21,7 +22,7 @@ size_t widest_id(const std::vector<T>& cells) {
 
 }  // namespace
 
-std::string terminal_plan(const Plan& plan, const std::vector<Lane>& lanes) {
+std::string terminal_plan(const MatrixPlan& plan, const std::vector<Lane>& lanes) {
   const size_t width = std::max<size_t>(widest_id(plan.cells), 4);
   const auto row = [&](const auto&... fields) {
     return fmt::format("  {0:<{5}}  {1:<7} {2:<9} {3:<12} {4}", fields..., width);
@@ -39,7 +40,10 @@ std::string terminal_plan(const Plan& plan, const std::vector<Lane>& lanes) {
   }
   Lines dropped;
   for (const auto& [reason, count] : plan.dropped) {
-    dropped.push_back(fmt::format("  Left out {}: {}.", count, reason));
+    dropped.push_back(fmt::format("  {} left out: {}.", counted(count, "combination"), reason));
+  }
+  if (!dropped.empty()) {
+    dropped.emplace_back("  This is normal: a matrix makes cells only of the entries that fit together.");
   }
   return terminal_text(
       {{fmt::format("{}, of which this machine can run {}", counted(plan.cells.size(), "cell"), here)},
@@ -52,11 +56,11 @@ std::string terminal_matrix(const MatrixResult& result) {
   Lines blockers;
   Lines others;
   for (const CellResult& cell : result.cells) {
-    if (cell.standing == Standing::not_run) {
+    if (cell.status == CellStatus::not_run) {
       continue;
     }
     Lines& lines = cell.blocks() ? blockers : others;
-    const std::string line = fmt::format("{:<16}  {:<{}}  {}", words_for(cell.standing), cell.names.id, width,
+    const std::string line = fmt::format("{:<16}  {:<{}}  {}", words_for(cell.status), cell.names.id, width,
                                          cell.required ? loaded_by(cell) : "(not required)");
     lines.push_back("  " + trim(line));
     for (const std::string& reason : cell.required ? cell.reasons : Words()) {
@@ -67,8 +71,11 @@ std::string terminal_matrix(const MatrixResult& result) {
     }
   }
   Lines caveats = caveats_of(result);
+  for (const auto& [engine, build] : result.builds | std::views::reverse) {
+    caveats.insert(caveats.begin(), fmt::format("The build of {} that was judged is {}.", engine, build));
+  }
   if (result.is_gate && std::ranges::any_of(result.cells, [](const CellResult& cell) {
-        return cell.blocks() && cell.standing >= Standing::error;
+        return cell.blocks() && cell.status >= CellStatus::error;
       })) {
     caveats.emplace_back("To make the reports that are wanted, run gfxcheck matrix run with --for-gate.");
   } else if (!result.is_gate && std::ranges::none_of(result.cells, &CellResult::required)) {
@@ -88,7 +95,7 @@ std::string terminal_news(const News& news) {
   std::vector<Lines> paragraphs;
   for (const CellNews& cell : news.cells) {
     Lines lines{"  " + cell.cell.names.id};
-    for (const std::string& line : story_of(cell)) {
+    for (const std::string& line : summary_of(cell)) {
       lines.push_back(std::string(indent) + line);
     }
     if (lines.size() > 1) {

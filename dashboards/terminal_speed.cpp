@@ -14,7 +14,7 @@ std::string rate_line(const Rate& rate) {
       fmt::format("{}{} at depth {:<5} {:>7} tokens/s", indent, rate.phase, rate.depth, figure(rate.median));
   if (const auto& comparison = rate.comparison) {
     const bool differs = comparison->difference != Comparison::Difference::none;
-    line += fmt::format("   other {:>7}   {:.2f}x ({:.2f} to {:.2f})  {}", figure(*rate.of_other_build),
+    line += fmt::format("   other {:>7}   {:.2f}x ({:.2f} to {:.2f})  {}", figure(comparison->other_rate),
                         comparison->ratio, comparison->lowest, comparison->highest,
                         differs ? name_of(comparison->difference) : "no difference shown");
   }

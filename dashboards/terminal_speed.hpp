@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dashboards/terminal_lines.hpp"
-#include "validation/report.hpp"
+#include "report/report.hpp"
 
 namespace gfxcheck {
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "dashboards/report_words.hpp"
 #include "dashboards/terminal_lines.hpp"
 #include "dashboards/terminal_speed.hpp"
 #include "host/runtime.hpp"
+#include "report/policy.hpp"
+#include "report/report_folder.hpp"
 #include "support/text.hpp"
 #include "validation/pattern.hpp"
-#include "validation/report_folder.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -16,30 +18,27 @@ constexpr size_t cases_per_class = 4;
 
 std::string headline(const Report& report) {
   Lines devices;
-  for (const Device& device : report.devices) {
-    devices.push_back(device.description +
-                      (is_software_device(device.description) ? ", a software driver" : ""));
-  }
-  const std::string subject = devices.empty()
-                                  ? report.engine.label
-                                  : fmt::format("{} on {}", report.engine.label, join(devices, " and "));
+  std::ranges::transform(report.devices, std::back_inserter(devices), description_of);
+  const std::string tested = devices.empty()
+                                 ? report.engine.label
+                                 : fmt::format("{} on {}", report.engine.label, join(devices, " and "));
   const size_t judged = report.count(Status::pass) + report.count(Status::fail);
   const std::string time = human_seconds(report.seconds);
-  switch (report.verdict()) {
+  switch (judge(report).verdict) {
     case Verdict::pass:
-      return fmt::format("PASS  {}    {}, {}", subject, counted(judged, "case"), time);
+      return fmt::format("PASS  {}    {}, {}", tested, counted(judged, "case"), time);
     case Verdict::fail:
-      return fmt::format("FAIL  {}    {} of {}, {}", subject, report.count(Status::fail),
+      return fmt::format("FAIL  {}    {} of {}, {}", tested, report.count(Status::fail),
                          counted(judged, "case"), time);
     default:
-      return fmt::format("UNTESTED  {}    no verdict, {}", subject, time);
+      return fmt::format("UNTESTED  {}    no verdict, {}", tested, time);
   }
 }
 
 // A pass of ours must not be taken for a pass of what the user really runs.
 Lines opening(const Report& report, const NextSteps& next) {
   Lines lines{headline(report)};
-  if (!report.engine.is_builtin) {
+  if (!report.engine.is_control) {
     return lines;
   }
   const auto command = [](const InstalledEngine& engine) {
@@ -107,20 +106,38 @@ void add_class(const Report& report, const std::string& kind, Lines& lines) {
   }
 }
 
-// Cases with the same story share a line.
+// Cases with the same message share a line.
 void add_unjudged(const Report& report, Status status, Lines& lines) {
-  std::map<std::string, std::vector<const CaseResult*>> by_story;
+  std::map<std::string, std::vector<const CaseResult*>> by_message;
   for (const CaseResult& result : report.cases) {
     if (result.status == status) {
-      by_story[result.reason == skip_reason::unsupported ? result.model + result.detail : result.detail]
+      by_message[result.reason == skip_reason::unsupported ? result.model + result.detail : result.detail]
           .push_back(&result);
     }
   }
-  for (const auto& [story, results] : by_story) {
+  for (const auto& [message, results] : by_message) {
     const CaseResult& first = *results.front();
     lines.push_back(fmt::format("  {}  {}{}   {}", status == Status::skip ? "skipped" : "error", first.id(),
                                 results.size() > 1 ? fmt::format(" and {} more", results.size() - 1) : "",
                                 first.detail));
+  }
+}
+
+// Each model has a share of its own, so one line gives their range.
+void add_gpu_share(const Report& report, Lines& lines) {
+  std::vector<double> percentages;
+  for (const CaseResult& result : report.cases) {
+    if (result.evidence &&
+        std::ranges::count(result.findings, finding_class::partial_offload, &Finding::kind) != 0) {
+      percentages.push_back(percentage_of(*result.evidence->share));
+    }
+  }
+  if (!percentages.empty()) {
+    const auto [least, most] = std::ranges::minmax(percentages);
+    lines.push_back(fmt::format(
+        "  note  In {}, the GPU did only {}{:.0f}% of the layers' weight multiplications. The CPU did the "
+        "rest.",
+        counted(percentages.size(), "case"), least < most ? fmt::format("{:.0f}% to ", least) : "", most));
   }
 }
 
@@ -133,9 +150,10 @@ void add_warnings(const Report& report, Lines& lines) {
     }
   }
   for (const Finding& finding : findings) {
-    // A skipped case's line has told these already.
+    // A skipped case's line, or the line about the GPU's share, tells these.
     const bool told = finding.kind == finding_class::unsupported_model ||
-                      finding.kind == finding_class::unsupported_setting;
+                      finding.kind == finding_class::unsupported_setting ||
+                      finding.kind == finding_class::partial_offload;
     if (finding.severity == Severity::warning && !told && std::ranges::count(seen, finding.message) == 0) {
       seen.push_back(finding.message);
       lines.push_back(trim(fmt::format("note  {} {}", finding.message, finding.remedy)).insert(0, "  "));
@@ -167,7 +185,7 @@ void add_next_steps(const Report& report, const NextSteps& next, Lines& lines) {
   const fs::path page = next.folder / report_page_name;
   lines.push_back("  The whole report:    " +
                   (fs::exists(page) ? page : next.folder / report_file_name).string());
-  if (report.verdict() != Verdict::untested) {
+  if (judge(report).verdict != Verdict::untested) {
     lines.push_back("  Share this result:   gfxcheck submit " +
                     shell_quote((next.folder / report_file_name).string()));
   }
@@ -185,13 +203,12 @@ std::string terminal_summary(const Report& report, const NextSteps& next) {
   }
   std::ranges::move(speed_paragraphs(report), std::back_inserter(paragraphs));
   Lines& remarks = paragraphs.emplace_back();
-  if (report.cases.empty()) {
-    remarks.push_back(fmt::format("  No case of the {} suite matches --only. Case names look like {}.",
-                                  report.suite,
-                                  report.suite == speed_suite ? "large-dense/speed" : "dense-f16/decode"));
+  if (const Judgement judgement = judge(report); judgement.verdict == Verdict::untested) {
+    remarks.push_back("  " + why_no_verdict(judgement));
   }
   add_unjudged(report, Status::error, remarks);
   add_unjudged(report, Status::skip, remarks);
+  add_gpu_share(report, remarks);
   add_warnings(report, remarks);
   add_next_steps(report, next, paragraphs.emplace_back());
   return terminal_text(paragraphs);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/installed_engines.hpp"
-#include "validation/report.hpp"
+#include "report/report.hpp"
 
 namespace gfxcheck {
 

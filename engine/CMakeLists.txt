@@ -1,15 +1,7 @@
-gfxcheck_layer(engine ON host SOURCES
+gfxcheck_layer(engine ON model SOURCES
+  factory.cpp
   logits.cpp
   scenario.cpp
-  model/architecture.cpp
-  model/byte_pair_tokenizer.cpp
-  model/formats.cpp
-  model/gguf.cpp
-  model/gguf_writer.cpp
-  model/metadata.cpp
-  model/sentencepiece_tokenizer.cpp
-  model/symbol_merging.cpp
-  model/tokenizer.cpp
   child/child_session.cpp
   child/connection.cpp
   child/engine_process.cpp
@@ -33,12 +25,15 @@ gfxcheck_layer(engine ON host SOURCES
   llama/buffer_sizes.cpp
   llama/build.cpp
   llama/build_choice.cpp
+  llama/build_digest.cpp
+  llama/build_info.cpp
   llama/build_label.cpp
   llama/launcher.cpp
+  llama/llama_adapter.cpp
   llama/llama_engine.cpp
   llama/loopback_server.cpp
   llama/server_session.cpp
-  llama/survey.cpp
+  llama/switches.cpp
   llama/tap_session.cpp
   llama/user_flags.cpp
   server/connection.cpp
@@ -51,14 +46,14 @@ gfxcheck_layer(engine ON host SOURCES
 )
 # The reference's loops rely on the vectoriser.
 get_target_property(numeric_sources gfxcheck_engine SOURCES)
-list(FILTER numeric_sources INCLUDE REGEX "/cpu/|formats|logits")
+list(FILTER numeric_sources INCLUDE REGEX "/cpu/|logits")
 set_source_files_properties(${numeric_sources} PROPERTIES COMPILE_OPTIONS "${GFXCHECK_NUMERIC_OPTIONS}")
-target_link_libraries(gfxcheck_engine PRIVATE fp16 PkgConfig::openblas PkgConfig::pcre2 PkgConfig::re2)
+target_link_libraries(gfxcheck_engine PRIVATE fp16 PkgConfig::openblas PkgConfig::re2)
 
 if(NOT WIN32)
   include(llama/Tap.cmake)
 endif()
-set_source_files_properties(llama/survey.cpp llama/tap_session.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(llama/build_info.cpp llama/tap_session.cpp PROPERTIES COMPILE_DEFINITIONS
   "GFXCHECK_TAP_DIR=\"${GFXCHECK_TAP_DIR}\";GFXCHECK_TAP_NAME=\"libgfxcheck_tap.so\";GFXCHECK_TRACER_NAME=\"libgfxcheck_tracer.so\""
 )
 

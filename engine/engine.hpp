@@ -2,16 +2,24 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 
 #include "engine/logits.hpp"
-#include "engine/model/gguf.hpp"
 #include "engine/scenario.hpp"
+#include "model/gguf.hpp"
 #include "support/system.hpp"
 
 namespace gfxcheck {
 
 inline constexpr std::string_view cpu_device = "CPU";
+
+// Asks an engine to compare each of its operations with the CPU's, and to write the results to a file.
+struct TraceRequest {
+  fs::path file;
+  // The back end may still run neighbouring operations as one.
+  bool allows_fusion = false;
+};
 
 // How to start an engine's processes.
 struct EngineOptions {
@@ -19,7 +27,10 @@ struct EngineOptions {
   std::vector<std::string> flags;
   // Ask it to show a software Vulkan driver, if it has no GPU.
   bool allow_software = false;
-  double patience_seconds = 60;
+  double timeout_seconds = 60;
+  // For an engine that makes goldens: no GPU driver may load.
+  bool hides_gpus = false;
+  std::optional<TraceRequest> trace;
 };
 
 struct Device {
@@ -27,6 +38,8 @@ struct Device {
   std::string name;
   std::string description;
   bool integrated = false;
+  // Why the engine can't use this device, as the end of a sentence that starts "The engine". Empty if it can.
+  std::string obstacle;
 };
 
 // Why an engine did not finish. Telling what fault that is, is the judges' work.
@@ -36,9 +49,7 @@ struct Failure {
     timed_out,
     // The engine lived, and reported an error.
     refused,
-    // This build or machine can't do what the scenario asks.
-    not_applicable,
-    // The engine lacks what this device needs.
+    // The engine says that it can't do what was asked, on this device or with this model.
     unsupported,
     // We could not drive the engine, which says nothing about its results.
     harness,
@@ -49,14 +60,28 @@ struct Failure {
   std::string log;
 };
 
-// Who did the computing.
+// What shows which device did the work, from the strongest proof to the weakest.
+enum class Proof {
+  // We saw each operation being given to a device.
+  operations,
+  // The engine's log says where the weights are.
+  log,
+  // A server says how much of the model is in video memory.
+  server,
+  // The report is from the first release, which did not record its proof.
+  unrecorded,
+};
+
+// Which devices did the computing.
 struct Work {
-  // Each device's share of the weight multiplications. A device that did none is absent.
+  // Each device's share of the multiplications by the layers' weights. A device that computed only other
+  // things has 0, and a device that computed nothing is absent.
   std::map<std::string, double> shares;
   // What the CPU computed besides looking up embeddings, by ggml's names.
   std::vector<std::string> cpu_operations;
   // The memory that it took on the device, if it tells.
   std::optional<uint64_t> device_bytes;
+  Proof proof = Proof::operations;
 };
 
 struct Outcome {
@@ -129,9 +154,9 @@ struct ProbeReading {
 };
 
 // Kernels that need no model, on one device. After a crash or a hang, the next call starts anew.
-class Instruments {
+class DeviceProbes {
 public:
-  virtual ~Instruments() = default;
+  virtual ~DeviceProbes() = default;
   // See kernels/probes.hpp.
   virtual std::variant<ProbeReading, Failure> probe(uint32_t which, std::span<const uint32_t> input) = 0;
   // In bytes a second.
@@ -146,19 +171,59 @@ struct MissingLibrary {
   std::string remedy;
 };
 
+// What a kind of engine can do. Code outside engine/ asks these, and never which kind it has.
+struct Capabilities {
+  // gfxcheck starts it. So it can load any model, use a chosen device, and be started again in another way.
+  bool can_be_started = true;
+  // It is a build with files of its own, which can be audited, pinned and bisected.
+  bool has_own_files = false;
+  // It can make goldens on the CPU, for models that the built-in reference lacks.
+  bool makes_goldens = false;
+  // It takes llama.cpp's flags, so a flag can be offered to the user as a cure.
+  bool takes_llama_flags = false;
+  // It has instruction probes, and can measure a GPU's bandwidth.
+  bool has_probes = false;
+  // It is part of gfxcheck and shares code with the reference. Its pass says nothing about the user's own
+  // engine.
+  bool is_control = false;
+};
+
+// The files of a build.
+struct EngineFiles {
+  fs::path root;
+  // Its program, and then its own libraries.
+  std::vector<fs::path> binaries;
+  std::vector<fs::path> library_folders;
+};
+
+// llama.cpp's own tool for comparing a device's logits with the CPU's.
+struct PerplexityTool {
+  // As it is typed, such as "llama-perplexity".
+  std::string command;
+  // Empty if the build lacks the tool.
+  fs::path folder;
+  Environment environment;
+};
+
 // What an engine says about itself, before any model is loaded.
-struct Survey {
+struct EngineInfo {
   std::string label;
-  bool is_builtin = false;
-  // Of the engine's programs and libraries. Empty for a server that we did not start.
+  Capabilities capabilities;
+  // The digest of the engine's programs and libraries. Empty for a server that we did not start.
   std::string sha256;
   // Its GPUs. The CPU is always on offer.
   std::vector<Device> devices;
+  // The Vulkan loader's numbers of the devices that it was told to offer, such as "1,0". Empty if it was not
+  // told.
+  std::string chosen_vulkan_devices;
+  // What to do if it offers no GPU, as a sentence.
+  std::string no_gpu_remedy;
   std::vector<std::string> libraries;
-  // They were watched from outside, so one that was loaded only for a moment may be missing.
+  // The libraries were watched from outside, so one that was loaded only for a moment may be missing.
   bool libraries_sampled = false;
   std::vector<MissingLibrary> missing_libraries;
-  std::map<std::string, std::string> variables;
+  // The variables in its environment that are known to change results.
+  Environment variables;
   // What this way of running it can't show, as sentences.
   std::vector<std::string> blind_spots;
   // Set if it can't even start.
@@ -167,25 +232,40 @@ struct Survey {
 };
 
 // Something that turns a model and a scenario into logits. It captures and never judges.
-// Life cycle: read the survey; for each scenario, adapt its settings; open one session for the
-// scenarios whose adapted settings are equal, and run them.
+// Life cycle: get one from factory.hpp and read its info. For each scenario, adapt the settings. Then open
+// one session for the scenarios whose adapted settings are equal, and run them.
 class Engine {
 public:
   virtual ~Engine() = default;
 
-  virtual const Survey& survey() const = 0;
-  // The settings that would really hold, or why the scenario can't be run.
-  virtual std::variant<Settings, std::string> adapt(const Scenario& scenario) const = 0;
+  virtual const EngineInfo& info() const = 0;
+  // The settings that would really hold, or why the scenario does not apply. It decides without running
+  // anything.
+  virtual std::variant<Settings, std::string> adapt(const Scenario& scenario, const Gguf& model) const = 0;
   virtual std::unique_ptr<Session> open(const Launch& launch) const = 0;
+  // The same engine, started in another way. Null unless it `can_be_started`.
+  virtual std::unique_ptr<Engine> restarted_with(const EngineOptions& /*options*/) const { return nullptr; }
 
-  // Those of the survey, and any that its sessions have met since.
-  virtual std::vector<std::string> blind_spots() const { return survey().blind_spots; }
-  // Whether its command line has this flag, and lists this value for it unless that is empty.
-  virtual bool takes_flag(std::string_view /*flag*/, std::string_view /*value*/) const { return false; }
+  // The blind spots in its info, and any that its sessions have met since.
+  virtual std::vector<std::string> blind_spots() const { return info().blind_spots; }
   // What it lacks for this model, if it knows without trying.
   virtual std::optional<std::string> lacks(const Gguf& /*model*/) const { return std::nullopt; }
-  // Only the built-in engine has them, and only on a GPU.
-  virtual std::unique_ptr<Instruments> instruments(const std::string& /*device*/) const { return nullptr; }
+  // `given`, with what a product such as Ollama adds when it starts this engine.
+  virtual Environment environment_from(const Environment& given) const { return given; }
+
+  // Nothing unless it `has_own_files`.
+  virtual std::optional<EngineFiles> files() const { return std::nullopt; }
+  // Null unless it `has_probes`, and null for the CPU.
+  virtual std::unique_ptr<DeviceProbes> probes(const std::string& /*device*/) const { return nullptr; }
+  // Whether its command line has this flag, and lists this value for it unless that is empty.
+  virtual bool takes_flag(std::string_view /*flag*/, std::string_view /*value*/) const { return false; }
+  // Variables that each turn off one way of computing on this device, as NAME=VALUE.
+  virtual std::set<std::string> switches(const std::string& /*device*/) const { return {}; }
+  // Why it can't follow a TraceRequest, as a sentence. Nothing if it can.
+  virtual std::optional<std::string> trace_obstacle() const {
+    return "Only a llama.cpp build with shared libraries can be traced.";
+  }
+  virtual std::optional<PerplexityTool> perplexity_tool() const { return std::nullopt; }
 };
 
 }  // namespace gfxcheck

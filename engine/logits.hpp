@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "engine/model/token.hpp"
+#include "model/token.hpp"
 
 namespace gfxcheck {
 

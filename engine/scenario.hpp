@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "engine/model/token.hpp"
+#include "model/token.hpp"
 
 namespace gfxcheck {
 

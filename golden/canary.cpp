@@ -5,8 +5,8 @@
 #include <numbers>
 #include <numeric>
 
-#include "engine/model/architecture.hpp"
 #include "golden/random_model.hpp"
+#include "model/architecture.hpp"
 
 // The gains here are chosen so that every tensor moves the logits far more than rounding does.
 namespace gfxcheck {

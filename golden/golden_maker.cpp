@@ -113,9 +113,7 @@ std::optional<Golden> open_cached_golden(const GoldenOrder& order, const fs::pat
       return golden;
     }
   } catch (const Error& error) {
-    if (error.kind() != Error::Kind::bad_input) {
-      throw;
-    }
+    rethrow_unless_bad_input(error);
   }
   return std::nullopt;
 }

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "engine/model/tokenizer.hpp"
+#include "model/tokenizer.hpp"
 
 namespace gfxcheck {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "engine/model/gguf_writer.hpp"
+#include "model/gguf_writer.hpp"
 #include "support/random.hpp"
 
 namespace gfxcheck {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "embedded/prose_txt.hpp"
-#include "engine/model/tokenizer.hpp"
+#include "model/tokenizer.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 

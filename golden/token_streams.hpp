@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/model/gguf.hpp"
-#include "engine/model/token.hpp"
+#include "model/gguf.hpp"
+#include "model/token.hpp"
 
 // The fixed inputs. Streams with different indices differ from their start, and a longer stream
 // begins with the shorter one.

@@ -50,6 +50,7 @@ Limits limits_at(const Golden& golden, KvType cache, size_t row) {
   const auto middle = sorted.begin() + std::ssize(sorted) / 2;
   std::ranges::nth_element(sorted, middle, {}, &RowNoise::error);
   limits.usual_error = usual_factor * middle->error;
+  limits.too_noisy = limits.usual_error >= 1;
   return limits;
 }
 

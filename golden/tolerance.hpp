@@ -11,6 +11,8 @@ struct Limits {
   // No row may exceed these.
   float error = 0;
   float worst = 0;
+  // Rounding moves this row so far that a limit on it could not tell garbage.
+  bool too_noisy = false;
 };
 
 // The golden must have that cache type's track.

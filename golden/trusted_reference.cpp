@@ -56,7 +56,7 @@ public:
   TrustedReference(const Engine& engine, const Gguf& model) : engine_(engine), model_(model) {}
 
   Producer producer() const override {
-    return {Producer::Kind::llama_cpu, engine_.survey().label + " on the CPU", engine_.survey().sha256};
+    return {Producer::Kind::llama_cpu, engine_.info().label + " on the CPU", engine_.info().sha256};
   }
 
   std::optional<Failure> evaluate(const std::vector<Stream>& streams, const RowHandler& on_row) override {
@@ -104,8 +104,8 @@ private:
 
   std::optional<Failure> run(const std::vector<Stream>& streams, const Settings& settings,
                              const RowHandler& on_row) const {
-    if (engine_.survey().failure) {
-      return engine_.survey().failure;
+    if (engine_.info().failure) {
+      return engine_.info().failure;
     }
     size_t length = 0;
     for (const Stream& stream : streams) {

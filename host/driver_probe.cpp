@@ -17,7 +17,7 @@ struct Answer {
   bool listed = false;
 };
 
-Answer ask(Fields arguments, const Environment& environment, double patience_seconds) {
+Answer ask(Fields arguments, const Environment& environment, double timeout_seconds) {
   const fs::path program = install_root() / GFXCHECK_PROBE;
   if (!fs::exists(program)) {
     throw trouble("{} is missing. Install gfxcheck again.", program.string());
@@ -26,7 +26,7 @@ Answer ask(Fields arguments, const Environment& environment, double patience_sec
   const fs::path results = folder.path() / "results";
   arguments.insert(arguments.begin(), results.string());
   const std::optional<Exit> exit =
-      WatchedProcess({program, arguments, environment, folder.path() / "log"}, {patience_seconds}).wait();
+      WatchedProcess({program, arguments, environment, folder.path() / "log"}, {timeout_seconds}).wait();
   Answer answer;
   constexpr size_t longest_answer = 1 << 20;
   for (const std::string& line : split(read_tail(results, longest_answer), "\n")) {
@@ -45,9 +45,9 @@ Answer ask(Fields arguments, const Environment& environment, double patience_sec
 
 }  // namespace
 
-RocmInstall ask_hip(const fs::path& runtime, Environment environment, double patience_seconds) {
+RocmInstall ask_hip(const fs::path& runtime, Environment environment, double timeout_seconds) {
   prepend_to_list(environment, os.library_path, runtime.parent_path().string());
-  const Answer answer = ask({"hip", runtime.string()}, environment, patience_seconds);
+  const Answer answer = ask({"hip", runtime.string()}, environment, timeout_seconds);
   RocmInstall install{.runtime = runtime, .problem = answer.problem};
   std::vector<HipDevice> devices;
   for (const Fields& fields : answer.lines) {
@@ -61,8 +61,8 @@ RocmInstall ask_hip(const fs::path& runtime, Environment environment, double pat
   return install;
 }
 
-VulkanInventory ask_vulkan(const Environment& environment, double patience_seconds) {
-  const Answer answer = ask({"vulkan"}, environment, patience_seconds);
+VulkanInventory ask_vulkan(const Environment& environment, double timeout_seconds) {
+  const Answer answer = ask({"vulkan"}, environment, timeout_seconds);
   if (!answer.listed) {
     return {std::nullopt, answer.problem};
   }

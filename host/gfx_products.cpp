@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
 #include "embedded/gfx_products_json.hpp"
@@ -11,10 +12,10 @@
 namespace gfxcheck {
 namespace {
 
-JsonValue table() {
-  static const JsonDocument document(std::string(embedded::gfx_products_json), "gfx_products.json",
-                                     JsonDocument::Syntax::with_comments);
-  return document.root();
+const ParsedJson& table() {
+  static const ParsedJson document =
+      parse_json(embedded::gfx_products_json, "gfx_products.json", JsonComments::allowed);
+  return document;
 }
 
 std::string bare_name(std::string name) {
@@ -25,20 +26,21 @@ std::string bare_name(std::string name) {
 }  // namespace
 
 std::vector<std::string> products_of(const std::string& processor) {
-  return table()[processor]["products"].texts();
+  return table().contains(processor) ? texts_at(table()[processor], "/products") : Words();
 }
 
 std::string processor_of_device(const std::string& description, const std::string& pci_id) {
   std::string chip;
   RE2::PartialMatch(description, R"(\(RADV (\w+?)(?:_R\d)?\))", &chip);
-  if (chip.starts_with("GFX") && table()[lower_case(chip)].exists()) {
+  if (chip.starts_with("GFX") && table().contains(lower_case(chip))) {
     return lower_case(chip);
   }
   // From the surest sign to the least sure.
-  for (const auto& [sign, value] : {std::pair("pci", pci_id), {"chips", chip}, {"products", description}}) {
-    for (const auto& [processor, signs] : table().entries()) {
-      if (std::ranges::count(signs[sign].texts(), bare_name(value), bare_name) != 0) {
-        return std::string(processor);
+  for (const auto& [sign, value] :
+       {std::pair("/pci", pci_id), {"/chips", chip}, {"/products", description}}) {
+    for (const auto& [processor, signs] : table().items()) {
+      if (std::ranges::count(texts_at(signs, sign), bare_name(value), bare_name) != 0) {
+        return processor;
       }
     }
   }

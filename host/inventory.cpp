@@ -27,20 +27,20 @@ std::optional<std::vector<std::string>> rocblas_targets(const fs::path& folder, 
 }  // namespace
 
 RocmInstall inspect_rocm(const fs::path& runtime, const AmdGpus& gpus, const Environment& environment,
-                         double patience_seconds) {
-  RocmInstall install = ask_hip(runtime, environment, patience_seconds);
+                         double timeout_seconds) {
+  RocmInstall install = ask_hip(runtime, environment, timeout_seconds);
   install.version = read_fact(runtime.parent_path().parent_path() / ".info/version");
   install.rocblas_targets = rocblas_targets(runtime.parent_path(), gpus, environment);
   return install;
 }
 
-Inventory take_inventory(const fs::path& root, const Environment& environment, double patience_seconds) {
+Inventory take_inventory(const fs::path& root, const Environment& environment, double timeout_seconds) {
   Inventory inventory{.gpus = find_amd_gpus(root),
-                      .vulkan = ask_vulkan(environment, patience_seconds),
+                      .vulkan = ask_vulkan(environment, timeout_seconds),
                       .variables = result_changing_variables(environment)};
   describe_system(root, environment, inventory);
   for (const fs::path& runtime : hip_runtimes(root, environment)) {
-    inventory.rocm.push_back(inspect_rocm(runtime, inventory.gpus, environment, patience_seconds));
+    inventory.rocm.push_back(inspect_rocm(runtime, inventory.gpus, environment, timeout_seconds));
   }
   return inventory;
 }

@@ -21,6 +21,8 @@ struct RocmInstall {
   std::string problem;
   // Those of this machine's processors that its rocBLAS has kernels for. Nothing if it has no rocBLAS.
   std::optional<std::vector<std::string>> rocblas_targets;
+  // The engine's build brought this runtime. It is not installed on the machine.
+  bool is_bundled = false;
 };
 
 struct VulkanDevice {
@@ -79,9 +81,9 @@ struct Inventory {
 
 // Loads that HIP runtime in a child process.
 RocmInstall inspect_rocm(const fs::path& runtime, const AmdGpus& gpus, const Environment& environment,
-                         double patience_seconds);
+                         double timeout_seconds);
 
 // As a program with that environment would find things. Drivers are asked in child processes.
-Inventory take_inventory(const fs::path& root, const Environment& environment, double patience_seconds);
+Inventory take_inventory(const fs::path& root, const Environment& environment, double timeout_seconds);
 
 }  // namespace gfxcheck

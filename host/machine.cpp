@@ -10,6 +10,10 @@ fs::path machine_root() {
   return environment_variable("GFXCHECK_SYSROOT").value_or("/");
 }
 
+bool is_machine_pretended() {
+  return machine_root() != "/";
+}
+
 std::optional<std::string> read_fact(const fs::path& path) {
   std::string text(size_t{1} << 14U, '\0');
   std::ifstream file(path);

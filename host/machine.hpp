@@ -8,6 +8,9 @@ namespace gfxcheck {
 // "/", or GFXCHECK_SYSROOT: a copy of some machine's sys, dev, proc, etc and opt.
 fs::path machine_root();
 
+// Whether GFXCHECK_SYSROOT is set, so that the files below describe some other machine, or none.
+bool is_machine_pretended();
+
 // A short file's text, trimmed. Nothing if it can't be read.
 std::optional<std::string> read_fact(const fs::path& path);
 

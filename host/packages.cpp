@@ -133,9 +133,10 @@ fs::path single_file(const std::string& source, const Cache& cache) {
         fetch_once(parts, cache.downloads(), cache, [&](const fs::path& file, const fs::path& entry) {
           fs::rename(file, entry / file_name_in(parts.place));
         }));
-    path = !files.empty()
-               ? files.front()
-               : throw trouble("the cache has lost {}. Delete {}.", parts.place, cache.downloads().string());
+    if (files.empty()) {
+      throw trouble("the cache has lost {}. Delete {}.", parts.place, cache.downloads().string());
+    }
+    path = files.front();
   }
   if (!parts.sha256.empty()) {
     require_digest({path.string(), parts.sha256}, cache.sha256_of(path));

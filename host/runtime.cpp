@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <re2/re2.h>
+
 #include "support/text.hpp"
 
 namespace gfxcheck {
@@ -75,6 +77,20 @@ Environment result_changing_variables(const Environment& environment) {
     });
   });
   return chosen;
+}
+
+bool is_harmless_variable(std::string_view name) {
+  static const RE2 harmless(
+      // The user, and the places of files and caches.
+      "HOME|USER|LOGNAME|PATH|TMPDIR|TZ|LANG|LC_\\w+|XDG_\\w+|DISPLAY|MESA_SHADER_CACHE_\\w+|CUDA_CACHE_\\w+|"
+      "GFXCHECK_SYSROOT|"
+      // Schedulers set these to share a machine among jobs. Each cell proves which GPU it got.
+      "\\w+_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|OMP_NUM_THREADS|OMP_WAIT_POLICY|"
+      // Windows and its drivers need these.
+      "(?i:Path|PathExt|ComSpec|SystemRoot|SystemDrive|windir|Temp|Tmp|UserName|UserProfile|(?:Local)?"
+      "AppData|ProgramData|"
+      "(?:Common)?Program(?:Files.*|W6432)|NUMBER_OF_PROCESSORS|PROCESSOR_\\w+)");
+  return RE2::FullMatch(name, harmless);
 }
 
 bool is_llama_switch(std::string_view name) {

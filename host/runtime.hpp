@@ -28,6 +28,10 @@ std::vector<fs::path> rocm_library_folders(const fs::path& rocm);
 // The variables that are known to change what a GPU stack computes.
 Environment result_changing_variables(const Environment& environment);
 
+// Whether a variable only says who runs a program, where its files are, or which GPUs it may use. A cell of a
+// matrix inherits no others.
+bool is_harmless_variable(std::string_view name);
+
 // Such as LLAMA_GRAPH_REUSE_DISABLE. These turn off one way of computing, and leave the right answer as it
 // is.
 bool is_llama_switch(std::string_view name);

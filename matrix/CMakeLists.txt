@@ -1,6 +1,5 @@
-gfxcheck_layer(matrix ON validation SOURCES
-  assessment.cpp
-  build_digest.cpp
+gfxcheck_layer(matrix ON causes SOURCES
+  cell_identity.cpp
   cells.cpp
   gate.cpp
   history.cpp
@@ -8,7 +7,6 @@ gfxcheck_layer(matrix ON validation SOURCES
   inputs.cpp
   matrix_file.cpp
   matrix_json.cpp
-  proof.cpp
-  stored_report.cpp
+  run_store.cpp
 )
 target_link_libraries(gfxcheck_matrix PRIVATE PkgConfig::re2)

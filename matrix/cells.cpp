@@ -16,11 +16,11 @@ namespace {
 
 constexpr size_t most_combinations = 1'000'000;
 
-std::array<const Entry*, 5> entries_of(const Cell& cell) {
+std::array<const AxisEntry*, 5> entries_of(const Cell& cell) {
   return {cell.engine, cell.target, cell.driver, cell.rocm, cell.model};
 }
 
-std::string name_or_empty(const Entry* entry) {
+std::string name_or_empty(const AxisEntry* entry) {
   return entry != nullptr ? entry->name : "";
 }
 
@@ -52,12 +52,12 @@ std::string id_of(const Cell& cell) {
   return fmt::format("{}_{}", id.substr(id.find_first_not_of(".-_")), sha256(bytes_of(exact)).substr(0, 8));
 }
 
-std::optional<std::string> objection_to(const Cell& cell) {
+std::optional<std::string> why_left_out(const Cell& cell) {
   static const RE2 software_driver("(?i)lvp|lavapipe|swiftshader");
   static const RE2 amd_driver("(?i)radeon|radv|amd");
-  for (const Entry* entry : entries_of(cell)) {
+  for (const AxisEntry* entry : entries_of(cell)) {
     if (entry != nullptr && !entry->targets.empty() && !entry->targets.contains(cell.target->name)) {
-      return "an entry that is for other targets";
+      return "an engine, driver, ROCm or model whose \"targets\" list does not have that target";
     }
   }
   if (cell.is_audit()) {
@@ -85,7 +85,7 @@ class Planner {
 public:
   explicit Planner(const Matrix& matrix) : matrix_(matrix) {}
 
-  Plan plan() && {
+  MatrixPlan plan() && {
     const size_t runtimes = matrix_.drivers.size() + matrix_.rocms.size();
     if (static_cast<double>(matrix_.engines.size() * matrix_.targets.size()) *
             static_cast<double>(std::max<size_t>(runtimes, 1) * std::max<size_t>(matrix_.models.size(), 1)) >
@@ -134,8 +134,13 @@ private:
     const auto has = [&](const char* name) { return std::ranges::count(backends, name) != 0; };
     if (cell.is_audit()) {
       const bool may_hold_code =
-          cell.engine->source != builtin_engine_name && (has(backend::rocm) || has(""));
-      return may_hold_code && !cell.is_software() ? add(cell) : drop("an audit of a build with no HIP code");
+          capabilities_of(cell.engine->source).has_own_files && (has(backend::rocm) || has(""));
+      if (may_hold_code && !cell.is_software()) {
+        add(cell);
+      } else {
+        drop("an audit of a build with no HIP code");
+      }
+      return;
     }
     drop("a ROCm version under a build that is not for ROCm", has(backend::rocm) ? 0 : matrix_.rocms.size());
     drop("a Vulkan driver under a build that is not for Vulkan",
@@ -161,8 +166,8 @@ private:
                   name_or_empty(cell.driver),
                   name_or_empty(cell.rocm),
                   name_or_empty(cell.model)};
-    if (const auto objection = objection_to(cell)) {
-      return drop(*objection);
+    if (const auto reason = why_left_out(cell)) {
+      return drop(*reason);
     }
     if (std::ranges::any_of(matrix_.exclusions,
                             [&](const Selector& rule) { return rule.selects(cell.names); })) {
@@ -183,7 +188,7 @@ private:
   }
 
   const Matrix& matrix_;
-  Plan plan_;
+  MatrixPlan plan_;
   std::unordered_set<std::string> ids_;
 };
 
@@ -197,9 +202,9 @@ bool Selector::selects(const CellNames& names) const {
          allows(rocms, names.rocm) && allows(models, names.model);
 }
 
-Entry Cell::merged() const {
-  Entry all;
-  for (const Entry* entry : entries_of(*this)) {
+AxisEntry Cell::merged() const {
+  AxisEntry all;
+  for (const AxisEntry* entry : entries_of(*this)) {
     if (entry != nullptr) {
       all.devices = entry->devices.empty() ? all.devices : entry->devices;
       for (const auto& [name, value] : entry->variables) {
@@ -222,7 +227,7 @@ std::vector<Expectation> Cell::expectations() const {
   return known;
 }
 
-Plan plan_matrix(const Matrix& matrix) {
+MatrixPlan plan_matrix(const Matrix& matrix) {
   return Planner(matrix).plan();
 }
 
@@ -245,7 +250,7 @@ std::vector<Cell> select_cells(std::vector<Cell> cells, const Words& globs) {
 }
 
 CheckRequest request_for(const Cell& cell, const std::string& suite) {
-  const Entry merged = cell.merged();
+  const AxisEntry merged = cell.merged();
   CheckRequest request{.engine = cell.engine->source,
                        .engine_flags = merged.flags,
                        .devices = merged.devices,
@@ -255,6 +260,7 @@ CheckRequest request_for(const Cell& cell, const std::string& suite) {
                        .policy = cell.matrix->policy,
                        .timeout = cell.matrix->timeout};
   request.backend = cell.backend;
+  request.is_emulated = cell.target->is_emulated;
   if (cell.driver != nullptr && !cell.driver->path.empty()) {
     request.runtime.vulkan_driver = cell.driver->path;
   }
@@ -268,7 +274,7 @@ CheckRequest request_for(const Cell& cell, const std::string& suite) {
     request.reference = cell.model->reference;
   }
   for (const auto& variable : current_environment()) {
-    if (variable.first.starts_with(override_variable)) {
+    if (!is_harmless_variable(variable.first)) {
       request.runtime.unset.push_back(variable.first);
     }
   }

@@ -25,24 +25,25 @@ struct Cell {
   bool is_software() const { return target->name == software_target; }
   bool needs_gpu() const { return !is_audit() && !is_software(); }
 
-  // Its entries as one. A later axis's device and variables win, and flags and labels add up.
-  Entry merged() const;
+  // The cell's entries as one, in the order engine, target, driver, ROCm, model. Their flags and labels are
+  // joined. If two set the device or the same variable, the later one wins.
+  AxisEntry merged() const;
   std::vector<Expectation> expectations() const;
 };
 
-struct Plan {
+struct MatrixPlan {
   std::vector<Cell> cells;
   // How many combinations were left out, for each reason.
   std::map<std::string, size_t> dropped;
 };
 
-Plan plan_matrix(const Matrix& matrix);
+MatrixPlan plan_matrix(const Matrix& matrix);
 
 // Those whose id matches one of the globs in any letter case, or all if there are none. Refuses a glob that
 // matches nothing.
 std::vector<Cell> select_cells(std::vector<Cell> cells, const Words& globs);
 
-// The check that a cell stands for. It inherits no override of the gfx version.
+// The check that a cell stands for. It inherits no variable that could change its results.
 CheckRequest request_for(const Cell& cell, const std::string& suite);
 
 }  // namespace gfxcheck

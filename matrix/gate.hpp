@@ -1,41 +1,59 @@
 #pragma once
 
-#include "matrix/assessment.hpp"
+#include <map>
+
 #include "matrix/cells.hpp"
+#include "report/cell_policy.hpp"
+#include "report/report_set.hpp"
 
 namespace gfxcheck {
 
 struct CellResult : Assessment {
   CellNames names;
-  // Whether it counts towards the verdict.
+  // Whether the cell counts towards the verdict.
   bool required = true;
-  // Of the report that decided, if one did.
+  // These come from the report that decided, if one did.
   std::string report;
   Verdict report_verdict = Verdict::untested;
   Facts facts;
+  Words weak_evidence;
 
-  bool blocks() const { return required && verdict_of(standing) != Verdict::pass; }
+  bool blocks() const { return required && verdict_of(status) != Verdict::pass; }
 };
 
-// Of a gate, or of a run.
+// A cell's latest run failed, but on another build than the one that was judged.
+struct NewerFailure {
+  std::string engine;
+  std::string message;
+};
+
+// The result of a gate, or of a matrix's run.
 struct MatrixResult {
   bool is_gate = false;
   std::vector<CellResult> cells;
   // For each engine, the targets that it ships for and that no cell of it has run on.
   std::map<std::string, Words> untested_targets;
-  // A message for each file that could not be read.
+  // A message for each file that could not be read. Such a file may hold a failure, so it blocks.
   Words unreadable;
+  // For each engine, the build that the gate judged.
+  std::map<std::string, std::string> builds;
+  // These don't change the verdict.
+  std::vector<NewerFailure> newer_failures;
 
   Verdict verdict() const;
 };
 
-// `wanted` is the cell as it is now, and `reports` are those with its id, from the oldest to the newest.
+// `wanted` is the cell as it is now, and `runs` are those with its id.
 CellResult judge_cell(const Cell& cell, const CellRecord& wanted, const std::string& suite,
-                      const std::vector<const StoredReport*>& reports);
+                      std::span<const RunSummary* const> runs);
 
 CellResult troubled_cell(const Cell& cell, const std::string& cause);
 
-// Over every engine, unless `engine` names one.
-MatrixResult run_gate(const Matrix& matrix, const std::string& engine, const Archive& archive);
+// A file in a cell's own folder, CELL/NUMBER/, may be that cell's latest run. If it can't be read, the cell
+// has not passed.
+void doubt_if_unreadable(const Cell& cell, const std::vector<UnreadableFile>& unreadable, CellResult& result);
+
+// It judges every engine, unless `engine` names one.
+MatrixResult run_gate(const Matrix& matrix, const std::string& engine, const ReportSet& reports);
 
 }  // namespace gfxcheck

@@ -6,40 +6,52 @@
 #include <ranges>
 #include <set>
 
-#include "validation/speed/speed.hpp"
+#include "report/speed.hpp"
 
 namespace gfxcheck {
 namespace {
 
-using Runs = std::span<const Run* const>;
+using Runs = std::span<const RunSummary* const>;
 using Kind = CaseChange::Kind;
 
 // How far back a failure makes a pass suspect, or a rate is taken as usual.
 constexpr size_t recent_runs = 10;
 
 struct Sighting {
-  const Run* run;
+  const RunSummary* run;
   // Null if it passed.
-  const StoredCase* failure;
+  const JudgedCase* failure;
 };
 
 // The runs that judged a case, from the newest to the oldest.
 std::vector<Sighting> sightings_of(const std::string& id, Runs runs) {
   const bool listed_only_to_fail = id == start_case || id.ends_with(std::string("/") + screening_scenario);
   std::vector<Sighting> sightings;
-  for (const Run* run : runs | std::views::reverse) {
+  for (const RunSummary* run : runs | std::views::reverse) {
     const auto with = [&](Status status, bool any_case) {
-      return std::ranges::find_if(run->cases, [&](const StoredCase& each) {
+      return std::ranges::find_if(run->cases(), [&](const JudgedCase& each) {
         return each.status == status && (any_case || each.id == id);
       });
     };
-    if (const auto failure = with(Status::fail, false); failure != run->cases.end()) {
+    if (const auto failure = with(Status::fail, false); failure != run->cases().end()) {
       sightings.push_back({run, &*failure});
-    } else if (with(Status::pass, listed_only_to_fail) != run->cases.end()) {
+    } else if (with(Status::pass, listed_only_to_fail) != run->cases().end()) {
       sightings.push_back({run, nullptr});
     }
   }
   return sightings;
+}
+
+// A run that found no device lacks the facts that come from one, so the installed drivers stand in for them.
+bool is_same_setup(const RunSummary& one, const RunSummary& other) {
+  if (one.targets.empty() == other.targets.empty()) {
+    return one.facts == other.facts;
+  }
+  return one.installed_drivers == other.installed_drivers &&
+         std::ranges::all_of(differences(one.facts, other.facts), [](const Difference& changed) {
+           return changed.name == "device" || changed.name == "driver" || changed.name == "rocm" ||
+                  changed.name == "label";
+         });
 }
 
 std::optional<CaseChange> change_in(const std::vector<Sighting>& sightings) {
@@ -47,7 +59,7 @@ std::optional<CaseChange> change_in(const std::vector<Sighting>& sightings) {
   const auto last_failure = std::ranges::find_if(sightings, &Sighting::failure);
   const auto recent = std::span(sightings).first(std::min(sightings.size(), recent_runs));
   const bool went_both_ways = std::ranges::any_of(recent, [&](const Sighting& earlier) {
-    return (earlier.failure == nullptr) != (now.failure == nullptr) && earlier.run->facts == now.run->facts;
+    return (earlier.failure == nullptr) != (now.failure == nullptr) && is_same_setup(*earlier.run, *now.run);
   });
   const auto stretch_end = std::find_if(last_failure, sightings.end(), [&](const Sighting& earlier) {
     return earlier.failure == nullptr || earlier.failure->classes != last_failure->failure->classes;
@@ -66,23 +78,6 @@ std::optional<CaseChange> change_in(const std::vector<Sighting>& sightings) {
 
 }  // namespace
 
-std::vector<Difference> differences(const Facts& before, const Facts& after) {
-  std::map<std::string, Difference> all;
-  for (const auto& [name, value] : before) {
-    all[name].before = value;
-  }
-  for (const auto& [name, value] : after) {
-    all[name].after = value;
-  }
-  std::vector<Difference> changed;
-  for (const auto& [name, values] : all) {
-    if (values.before != values.after || before.contains(name) != after.contains(name)) {
-      changed.push_back({name, values.before, values.after});
-    }
-  }
-  return changed;
-}
-
 std::string_view name_of(CaseChange::Kind kind) {
   constexpr std::array<std::string_view, 4> names{"new", "old", "flaky", "fixed"};
   return names.at(static_cast<size_t>(kind));
@@ -92,15 +87,23 @@ bool CellHistory::has(CaseChange::Kind kind) const {
   return std::ranges::count(cases, kind, &CaseChange::kind) != 0;
 }
 
+bool belongs_in_history(const RunSummary& run) {
+  return run.complete && !run.partial && !run.community &&
+         std::ranges::any_of(run.cases(), [](const JudgedCase& judged) {
+           return judged.status == Status::pass || judged.status == Status::fail;
+         });
+}
+
 std::vector<Slowdown> slowdowns_in(Runs runs) {
   constexpr size_t fewest_earlier = 3;
   // Nights differ by this much through heat and clocks, however steady a few of them look.
   constexpr double smallest_drop = 0.05;
-  const Run& latest = *runs.back();
+  const RunSummary& latest = *runs.back();
   std::vector<Slowdown> slowdowns;
   for (const auto& [rate, now] : latest.rates) {
     std::vector<double> earlier;
-    for (const Run* run : runs | std::views::reverse | std::views::drop(1) | std::views::take(recent_runs)) {
+    for (const RunSummary* run :
+         runs | std::views::reverse | std::views::drop(1) | std::views::take(recent_runs)) {
       if (run->rates.contains(rate) && run->fact("device") == latest.fact("device")) {
         earlier.push_back(run->rates.at(rate));
       }
@@ -121,12 +124,12 @@ std::vector<Slowdown> slowdowns_in(Runs runs) {
 CellHistory history_of(Runs runs) {
   CellHistory history{.latest = *runs.back(), .runs = runs.size(), .slowdowns = slowdowns_in(runs)};
   std::set<std::string> seen;
-  for (const Run* run : runs | std::views::reverse | std::views::take(recent_runs)) {
-    for (const StoredCase& stored : run->cases) {
-      if (stored.status != Status::fail || !seen.insert(stored.id).second) {
+  for (const RunSummary* run : runs | std::views::reverse | std::views::take(recent_runs)) {
+    for (const JudgedCase& judged : run->cases()) {
+      if (judged.status != Status::fail || !seen.insert(judged.id).second) {
         continue;
       }
-      const std::vector<Sighting> sightings = sightings_of(stored.id, runs);
+      const std::vector<Sighting> sightings = sightings_of(judged.id, runs);
       const auto change = sightings.front().run == runs.back() ? change_in(sightings) : std::nullopt;
       if (!change) {
         continue;

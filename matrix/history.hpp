@@ -2,25 +2,17 @@
 
 #include <span>
 
-#include "matrix/stored_report.hpp"
+#include "report/run_summary.hpp"
 
 // What a cell's latest run shows that its earlier ones did not.
 namespace gfxcheck {
-
-struct Difference {
-  std::string name;
-  std::string before;
-  std::string after;
-};
-
-std::vector<Difference> differences(const Facts& before, const Facts& after);
 
 struct CaseChange {
   enum class Kind { new_failure, old_failure, flaky, fixed };
 
   Kind kind = Kind::new_failure;
-  // As it last failed.
-  StoredCase failure;
+  // The case as it last failed.
+  JudgedCase failure;
   // When its present stretch of failures began.
   std::string since;
 };
@@ -34,21 +26,24 @@ struct Slowdown {
 };
 
 struct CellHistory {
-  Run latest;
+  RunSummary latest;
   size_t runs = 0;
   // New failures come first.
   std::vector<CaseChange> cases;
   std::vector<Slowdown> slowdowns;
   // Where the first new failure last passed, and what has changed since.
-  std::optional<Run> last_pass;
+  std::optional<RunSummary> last_pass;
   std::vector<Difference> changed;
 
   bool has(CaseChange::Kind kind) const;
 };
 
+// Whether it is a whole run of our own, in which some case passed or failed.
+bool belongs_in_history(const RunSummary& run);
+
 // These take one cell's runs, from the oldest to the newest, and at least one.
-CellHistory history_of(std::span<const Run* const> runs);
+CellHistory history_of(std::span<const RunSummary* const> runs);
 // Beyond what the spread of up to ten earlier runs on the same device explains. It takes three.
-std::vector<Slowdown> slowdowns_in(std::span<const Run* const> runs);
+std::vector<Slowdown> slowdowns_in(std::span<const RunSummary* const> runs);
 
 }  // namespace gfxcheck

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matrix/stored_report.hpp"
+#include "report/report_set.hpp"
 #include "support/database.hpp"
 #include "support/file_lock.hpp"
 
@@ -13,16 +13,14 @@ class HistoryIndex {
 public:
   explicit HistoryIndex(const fs::path& file);
 
-  // Afterwards it holds these files and no others. Only those that have changed are read. Returns a
-  // message for each that could not be.
-  std::vector<std::string> update(const std::vector<fs::path>& files);
+  // Afterwards the index holds these files and no others. It reads only those that have changed, and returns
+  // those that can't be read.
+  std::vector<UnreadableFile> update(const ReportFiles& found);
 
-  // The whole runs in which a case was judged, from the oldest to the newest.
-  std::vector<Run> runs_of(const std::string& cell_id);
+  // From the oldest to the newest.
+  std::vector<RunSummary> runs_of(const std::string& cell_id);
 
 private:
-  void add(const StoredReport& report, const std::string& stamp);
-
   FileLock lock_;
   Database database_;
 };

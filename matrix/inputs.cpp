@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "engine/factory.hpp"
 #include "host/backend.hpp"
 #include "host/github_releases.hpp"
 #include "host/packages.hpp"
-#include "matrix/build_digest.hpp"
 #include "support/http.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
 #include "support/text_input.hpp"
-#include "validation/subject.hpp"
+#include "validation/checked_model.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -65,7 +65,7 @@ void find_release(EngineEntry& engine) {
     engine.source = *source;
     engine.tag = release.tag;
   } catch (const Error& error) {
-    engine.problem = error.kind() != Error::Kind::interrupted ? error.what() : throw;
+    engine.problem = message_unless_interrupted(error);
   }
 }
 
@@ -90,7 +90,7 @@ CellRecord Inputs::record_for(const Cell& cell) {
     throw trouble("{}", engine.problem);
   }
   const auto digest_of_source = [&](const std::string& source) {
-    return remembered("build " + source, [&] { return build_digest(source, cache_); });
+    return remembered("build " + source, [&] { return digest_of_engine(source, cache_); });
   };
   CellRecord record{.names = cell.names,
                     .build_sha256 = digest_of_source(engine.source),
@@ -105,7 +105,7 @@ CellRecord Inputs::record_for(const Cell& cell) {
   if (cell.is_audit()) {
     return record;
   }
-  const Entry merged = cell.merged();
+  const AxisEntry merged = cell.merged();
   setup.insert({{"backend", cell.backend},
                 {"device", join(merged.devices, ",")},
                 {"flags", shell_command(merged.flags)}});
@@ -121,7 +121,7 @@ CellRecord Inputs::record_for(const Cell& cell) {
   if (cell.model != nullptr && !cell.model->source.empty()) {
     const Source model = Source::parse(cell.model->source);
     setup["model"] = !model.sha256.empty() ? model.sha256 : remembered("model " + model.place, [&] {
-      return Subject::of_user(model.place, cache_).sha256;
+      return CheckedModel::of_user(model.place, cache_).sha256;
     });
     setup["canaries"] = cell.model->with_canaries ? "" : "left out";
     for (const auto& [name, source] :

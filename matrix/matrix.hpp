@@ -3,10 +3,10 @@
 #include <array>
 #include <set>
 
+#include "report/cell_record.hpp"
 #include "support/files.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
-#include "validation/cell_record.hpp"
 
 // A matrix file, as docs/matrix.md describes it. Its paths are made absolute.
 namespace gfxcheck {
@@ -14,7 +14,7 @@ namespace gfxcheck {
 inline constexpr const char* software_target = "software";
 
 // What every axis's entries may carry.
-struct Entry {
+struct AxisEntry {
   std::string name;
   Words devices;
   Environment variables;
@@ -24,7 +24,7 @@ struct Entry {
   std::set<std::string> targets;
 };
 
-struct EngineEntry : Entry {
+struct EngineEntry : AxisEntry {
   // As `check --engine` takes it. Empty for a release until that is pinned.
   std::string source;
   // Empty if nothing tells.
@@ -47,12 +47,14 @@ struct EngineEntry : Entry {
   } history;
 };
 
-struct TargetEntry : Entry {
+struct TargetEntry : AxisEntry {
   bool has_hardware = true;
+  // Its cells run on an emulator, and the gate accepts that.
+  bool is_emulated = false;
 };
 
 // A Vulkan driver's manifest, or a ROCm install.
-struct RuntimeEntry : Entry {
+struct RuntimeEntry : AxisEntry {
   // As written. Empty for the machine's own.
   std::string place;
   fs::path path;
@@ -60,7 +62,7 @@ struct RuntimeEntry : Entry {
   std::string version;
 };
 
-struct ModelEntry : Entry {
+struct ModelEntry : AxisEntry {
   // Empty for the canaries alone.
   std::string source;
   std::string golden;
@@ -88,6 +90,8 @@ struct Matrix {
   std::string policy;
   // 0 for no limit.
   double max_age_days = 0;
+  // Weak evidence blocks the gate.
+  bool needs_strong_evidence = false;
 
   std::vector<EngineEntry> engines;
   std::vector<TargetEntry> targets;

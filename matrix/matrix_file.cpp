@@ -2,14 +2,14 @@
 
 #include <re2/re2.h>
 
-#include "engine/llama/build.hpp"
+#include "engine/factory.hpp"
 #include "host/backend.hpp"
 #include "host/gfx_target.hpp"
 #include "host/packages.hpp"
 #include "matrix/matrix.hpp"
 #include "support/calendar.hpp"
+#include "support/config_value.hpp"
 #include "support/http.hpp"
-#include "support/setting.hpp"
 #include "support/text.hpp"
 #include "support/text_input.hpp"
 #include "validation/check_setup.hpp"
@@ -32,7 +32,7 @@ Words names_of(const std::vector<T>& entries) {
 
 // Gives a refusal from elsewhere its place in the file.
 template <class Work>
-auto at(const Setting& setting, const Work& work) {
+auto at(const ConfigValue& setting, const Work& work) {
   try {
     return work();
   } catch (const Error& error) {
@@ -54,19 +54,21 @@ Words backends_named_in(const std::string& file_name) {
 class Reader {
 public:
   Reader(const std::string& text, const fs::path& file)
-      : root_(Setting::parse(text, file.string())), matrix_{.file = fs::absolute(file)} {}
+      : root_(ConfigValue::parse(text, file.string())), matrix_{.file = fs::absolute(file)} {}
 
   Matrix read() && {
     if (root_["format"].positive_number(0) != 1) {
       throw root_["format"].mistake(
           "this gfxcheck reads format 1. Write \"format\": 1, or get a newer gfxcheck.");
     }
-    root_.with_keys({"$schema", "format", "suite", "timeout", "policy", "max_age_days", "families", "engines",
-                     "targets", "drivers", "rocm", "models", "exclude", "expect", "require", "runners"});
+    root_.with_keys({"$schema", "format", "suite", "timeout", "policy", "max_age_days", "evidence",
+                     "families", "engines", "targets", "drivers", "rocm", "models", "exclude", "expect",
+                     "require", "runners"});
     matrix_.suite = root_["suite"].choice(suite_names(), CheckRequest().suite);
     matrix_.timeout = root_["timeout"].positive_number(CheckRequest().timeout);
     matrix_.policy = path_in(root_["policy"]);
     matrix_.max_age_days = root_["max_age_days"].positive_number(0);
+    matrix_.needs_strong_evidence = asks_for_strict_evidence();
     read_targets();
     read_axis("engines", matrix_.engines, &Reader::engine_of);
     read_axis("drivers", matrix_.drivers, &Reader::driver_of);
@@ -83,13 +85,13 @@ public:
 
 private:
   template <class T>
-  void read_axis(const char* key, std::vector<T>& entries, T (Reader::*read_one)(const Setting&) const) {
-    for (const Setting& setting : root_[key].entries()) {
+  void read_axis(const char* key, std::vector<T>& entries, T (Reader::*read_one)(const ConfigValue&) const) {
+    for (const ConfigValue& setting : root_[key].entries()) {
       entries.push_back((this->*read_one)(setting));
     }
   }
 
-  std::string path_in(const Setting& setting) const {
+  std::string path_in(const ConfigValue& setting) const {
     const std::string text = setting.text();
     const std::optional<fs::path> home = text.starts_with("~/") ? home_folder() : std::nullopt;
     if (is_url(text)) {
@@ -98,7 +100,7 @@ private:
     return text.empty() ? "" : (home ? *home / text.substr(2) : matrix_.file.parent_path() / text).string();
   }
 
-  std::string source_in(const Setting& setting) const {
+  std::string source_in(const ConfigValue& setting) const {
     const std::string url = setting["url"].text();
     if (!url.empty() && (!is_url(url) || setting["path"].exists() || !setting["sha256"].exists())) {
       throw setting["url"].mistake(
@@ -113,19 +115,19 @@ private:
     return Source::parse(text).text();
   }
 
-  Entry entry_of(const Setting& setting, const Words& own_keys) const {
+  AxisEntry entry_of(const ConfigValue& setting, const Words& own_keys) const {
     setting.with_keys(joined(own_keys, {"device", "env", "flags", "labels"}));
-    Entry entry{setting.key(),
-                split(join(setting["device"].words(), ","), ", "),
-                {},
-                setting["flags"].words(),
-                setting["labels"].words()};
+    AxisEntry entry{setting.key(),
+                    split(join(setting["device"].words(), ","), ", "),
+                    {},
+                    setting["flags"].words(),
+                    setting["labels"].words()};
     at(setting["device"], [&] { require_well_formed({entry.devices}); });
     if (entry.flags.size() == 1 && entry.flags.front().starts_with('-') &&
         contains(entry.flags.front(), " ")) {
       throw setting["flags"].mistake(R"(no shell splits these. Write a list, such as ["-fa", "on"].)");
     }
-    for (const Setting& variable : setting["env"].entries()) {
+    for (const ConfigValue& variable : setting["env"].entries()) {
       if (contains(variable.key(), "=")) {
         throw variable.mistake(R"(a variable's name can't have "=" in it. Write "NAME": "VALUE".)");
       }
@@ -153,7 +155,7 @@ private:
   // A target's own entry wins over its family's.
   void read_targets() {
     std::set<std::string> family_names;
-    for (const Setting& family : root_["families"].entries()) {
+    for (const ConfigValue& family : root_["families"].entries()) {
       if (!family_names.insert(lower_case(family.key())).second) {
         throw family.mistake("this family is named twice, since letter case does not count. Keep one.");
       }
@@ -162,17 +164,18 @@ private:
         throw family.mistake("this family is empty. Give it members.");
       }
     }
-    std::vector<Setting> settings = root_["targets"].entries();
+    std::vector<ConfigValue> settings = root_["targets"].entries();
     std::set<std::string> own;
     std::ranges::transform(settings, std::inserter(own, own.end()),
-                           [](const Setting& setting) { return lower_case(setting.key()); });
-    for (const Setting& setting : settings) {
-      TargetEntry target{entry_of(setting, {"hardware"}), setting["hardware"].flag(true)};
+                           [](const ConfigValue& setting) { return lower_case(setting.key()); });
+    for (const ConfigValue& setting : settings) {
+      TargetEntry target{entry_of(setting, {"hardware", "emulated"}), setting["hardware"].flag(true),
+                         setting["emulated"].flag(false)};
       for (const std::string& member : at(setting, [&] { return members_of(setting.key()); })) {
         if (own.contains(member) && member != lower_case(setting.key())) {
           continue;
         }
-        if (std::ranges::count(matrix_.targets, member, &Entry::name) != 0) {
+        if (std::ranges::count(matrix_.targets, member, &AxisEntry::name) != 0) {
           throw setting.mistake(fmt::format("{} is named twice. Give it one entry of its own.", member));
         }
         target.name = member;
@@ -181,7 +184,15 @@ private:
     }
   }
 
-  EngineEntry engine_of(const Setting& setting) const {
+  bool asks_for_strict_evidence() const {
+    const ConfigValue evidence = root_["evidence"];
+    if (evidence.exists() && evidence.text() != "strict" && evidence.text() != "normal") {
+      throw evidence.mistake(R"("evidence" must be "normal" or "strict".)");
+    }
+    return evidence.text() == "strict";
+  }
+
+  EngineEntry engine_of(const ConfigValue& setting) const {
     EngineEntry engine{entry_of(setting, {"path", "url", "sha256", "release", "asset", "builtin", "backend",
                                           "targets", "bisect"}),
                        source_in(setting)};
@@ -196,24 +207,24 @@ private:
       engine.source = builtin_engine_name;
     }
     engine.backends = backends_of(engine, setting["backend"]);
-    const Setting history = setting["bisect"].with_keys({"builds", "repo", "build", "cmake"});
+    const ConfigValue history = setting["bisect"].with_keys({"builds", "repo", "build", "cmake"});
     engine.history = {path_in(history["builds"]), path_in(history["repo"]), history["build"].text(),
                       history["cmake"].words()};
     return engine;
   }
 
-  Words backends_of(const EngineEntry& engine, const Setting& given) const {
+  Words backends_of(const EngineEntry& engine, const ConfigValue& given) const {
     if (given.exists()) {
       return {given.choice({backend::vulkan, backend::rocm, backend::cuda})};
     }
     if (!engine.devices.empty()) {
       return {backend::of_device(engine.devices.front())};
     }
-    if (engine.source == builtin_engine_name) {
+    if (!capabilities_of(engine.source).has_own_files) {
       return {};
     }
     const fs::path place = Source::parse(engine.source).place;
-    Words found = llama::backends_in(place);
+    Words found = backends_of_engine(place.string());
     found = found.empty() ? backends_named_in(place.filename().string() + engine.asset) : found;
     if (found.empty() && !root_["drivers"].entries().empty() && !root_["rocm"].entries().empty()) {
       throw given.mistake(
@@ -222,7 +233,7 @@ private:
     return found;
   }
 
-  RuntimeEntry runtime_of(const Setting& setting, const char* key) const {
+  RuntimeEntry runtime_of(const ConfigValue& setting, const char* key) const {
     RuntimeEntry runtime{entry_of(setting, {key, "version", "targets"}), setting[key].text(),
                          path_in(setting[key]), setting["version"].text()};
     if (runtime.version.empty() && RE2::FullMatch(runtime.name, R"(\d+(?:\.\d+)+)")) {
@@ -231,10 +242,10 @@ private:
     return runtime;
   }
 
-  RuntimeEntry driver_of(const Setting& setting) const { return runtime_of(setting, "icd"); }
-  RuntimeEntry rocm_of(const Setting& setting) const { return runtime_of(setting, "path"); }
+  RuntimeEntry driver_of(const ConfigValue& setting) const { return runtime_of(setting, "icd"); }
+  RuntimeEntry rocm_of(const ConfigValue& setting) const { return runtime_of(setting, "path"); }
 
-  ModelEntry model_of(const Setting& setting) const {
+  ModelEntry model_of(const ConfigValue& setting) const {
     ModelEntry model{
         entry_of(setting, {"path", "url", "sha256", "golden", "reference", "canaries", "targets"}),
         source_in(setting), path_in(setting["golden"]), path_in(setting["reference"]),
@@ -246,7 +257,7 @@ private:
   }
 
   // A name that matches nothing is a mistake, which could switch a rule off unnoticed.
-  static std::set<std::string> names_in(const Setting& setting, const Words& known,
+  static std::set<std::string> names_in(const ConfigValue& setting, const Words& known,
                                         const std::function<Words(const std::string&)>& meanings) {
     std::set<std::string> names;
     for (const std::string& word : setting.words()) {
@@ -267,7 +278,7 @@ private:
     return names;
   }
 
-  std::set<std::string> targets_in(const Setting& setting) const {
+  std::set<std::string> targets_in(const ConfigValue& setting) const {
     return names_in(setting, names_of(matrix_.targets), [&](const std::string& word) {
       try {
         return members_of(word);
@@ -277,7 +288,7 @@ private:
     });
   }
 
-  Selector selector_of(const Setting& rule, const Words& own_keys) const {
+  Selector selector_of(const ConfigValue& rule, const Words& own_keys) const {
     rule.with_keys(joined(own_keys, {"engine", "target", "driver", "rocm", "model", "reason"}));
     const auto as_glob = [](const std::string& word) { return Words{word}; };
     return {names_in(rule["engine"], names_of(matrix_.engines), as_glob),
@@ -289,10 +300,10 @@ private:
   }
 
   void read_rules() {
-    for (const Setting& rule : root_["exclude"].items()) {
+    for (const ConfigValue& rule : root_["exclude"].items()) {
       matrix_.exclusions.push_back(selector_of(rule, {}));
     }
-    for (const Setting& rule : root_["expect"].items()) {
+    for (const ConfigValue& rule : root_["expect"].items()) {
       const Selector selector = selector_of(rule, {"case", "class", "expires"});
       const Expectation known{rule["case"].text("*"), lower_case(rule["class"].text()), rule["reason"].text(),
                               rule["expires"].text()};
@@ -304,7 +315,7 @@ private:
       }
       matrix_.expectations.emplace_back(selector, known);
     }
-    for (const Setting& rule : root_["require"].items()) {
+    for (const ConfigValue& rule : root_["require"].items()) {
       matrix_.requirements.emplace_back(selector_of(rule, {"suite"}),
                                         rule["suite"].choice(suite_names(), matrix_.suite));
     }
@@ -313,19 +324,19 @@ private:
     }
   }
 
-  void read_runners(const Setting& runners) {
-    const auto words_or = [](const Setting& setting, const Words& fallback) {
+  void read_runners(const ConfigValue& runners) {
+    const auto words_or = [](const ConfigValue& setting, const Words& fallback) {
       return setting.exists() ? setting.words() : fallback;
     };
-    const Setting github = runners["github"].with_keys({"labels", "no_gpu_labels"});
+    const ConfigValue github = runners["github"].with_keys({"labels", "no_gpu_labels"});
     matrix_.gpu_labels = words_or(github["labels"], {"self-hosted", "{target}"});
     matrix_.no_gpu_labels = words_or(github["no_gpu_labels"], {"ubuntu-latest"});
-    const Setting slurm = runners["slurm"].with_keys({"options", "gpu_options"});
+    const ConfigValue slurm = runners["slurm"].with_keys({"options", "gpu_options"});
     matrix_.slurm_options = slurm["options"].words();
     matrix_.slurm_gpu_options = words_or(slurm["gpu_options"], {"--constraint={target}", "--gres=gpu:1"});
   }
 
-  Setting root_;
+  ConfigValue root_;
   Matrix matrix_;
   Families families_;
 };
@@ -342,7 +353,7 @@ Matrix Matrix::parse(const std::string& text, const fs::path& file) {
 }
 
 EngineEntry& Matrix::engine_named(const std::string& name) {
-  const auto engine = std::ranges::find(engines, name, &Entry::name);
+  const auto engine = std::ranges::find(engines, name, &AxisEntry::name);
   if (engine == engines.end()) {
     throw bad_input("{} has no engine \"{}\". Choose one of {:.300}.", file.string(), name,
                     join(names_of(engines), ", "));

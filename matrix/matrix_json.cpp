@@ -1,6 +1,6 @@
 #include "matrix/matrix_json.hpp"
 
-#include "validation/json_values.hpp"
+#include "report/json_values.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -11,11 +11,12 @@ Json cell_result_json(const CellResult& cell) {
   for (const auto& [name, value] : cell.facts) {
     loaded[name] = text_or_null(value);
   }
-  fields.update({{"verdict", name_of(cell.standing == Standing::fail ? Verdict::fail : cell.report_verdict)},
-                 {"status", name_of(cell.standing)},
+  fields.update({{"verdict", name_of(cell.status == CellStatus::fail ? Verdict::fail : cell.report_verdict)},
+                 {"status", name_of(cell.status)},
                  {"required", cell.required},
                  {"faults", cell.faults},
                  {"reasons", cell.reasons},
+                 {"weak_evidence", cell.weak_evidence},
                  {"report", text_or_null(cell.report)},
                  {"loaded", std::move(loaded)}});
   return fields;
@@ -25,7 +26,7 @@ Json case_change_json(const CaseChange& change) {
   return {{"id", change.failure.id},
           {"change", name_of(change.kind)},
           {"faults", change.failure.classes},
-          {"message", change.failure.story},
+          {"message", change.failure.message},
           {"since", change.since}};
 }
 
@@ -47,7 +48,7 @@ Json result_json(const MatrixResult& result) {
   for (const CellResult& cell : result.cells) {
     if (cell.blocks()) {
       blockers.push_back(
-          {{"id", cell.names.id}, {"status", name_of(cell.standing)}, {"reasons", cell.reasons}});
+          {{"id", cell.names.id}, {"status", name_of(cell.status)}, {"reasons", cell.reasons}});
       for (const std::string& kind : cell.faults) {
         faults.push_back({kind});
       }
@@ -57,14 +58,18 @@ Json result_json(const MatrixResult& result) {
   if (result.is_gate) {
     document["blockers"] = std::move(blockers);
     document["untested_targets"] = result.untested_targets;
-    document["unreadable"] = result.unreadable;
+    document["builds"] = result.builds;
+    std::ranges::transform(result.newer_failures,
+                           std::back_inserter(document["newer_failures"] = Json::array()),
+                           &NewerFailure::message);
   }
+  document["unreadable"] = result.unreadable;
   document["cells"] = list_of(result.cells, cell_result_json);
   return document;
 }
 
 Json history_json(const CellHistory& history) {
-  return {{"id", history.latest.cell_id},
+  return {{"id", history.latest.cell_id()},
           {"runs", history.runs},
           {"report", history.latest.path},
           {"cases", list_of(history.cases, case_change_json)},

@@ -1,18 +1,17 @@
 gfxcheck_layer(support SOURCES
   archive.cpp
   calendar.cpp
+  config_value.cpp
   database.cpp
   decompress.cpp
   file_lock.cpp
   files.cpp
   http.cpp
   interrupt.cpp
-  json_checks.cpp
   json_input.cpp
   mapped_file.cpp
   message_pack.cpp
   parallel.cpp
-  setting.cpp
   sha256.cpp
   system.cpp
   text.cpp
@@ -40,5 +39,5 @@ gfxcheck_layer(support SOURCES
 target_link_libraries(gfxcheck_support
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CURL::libcurl LibArchive::LibArchive OpenMP::OpenMP_CXX OpenSSL::Crypto ICU::uc PkgConfig::re2
-          PkgConfig::zstd SQLite::SQLite3 ZLIB::ZLIB msgpack rapidjson ${GFXCHECK_SYSTEM_LIBRARIES}
+          PkgConfig::zstd SQLite::SQLite3 ZLIB::ZLIB msgpack ${GFXCHECK_SYSTEM_LIBRARIES}
 )

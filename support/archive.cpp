@@ -58,6 +58,7 @@ public:
       }
       unpack(entry);
     }
+    require_end_marker();
     require_written(archive_write_close(writer_.get()));
     // Only now, because a later link can change where an earlier one leads.
     for (const fs::path& link : links_) {
@@ -71,6 +72,17 @@ public:
   }
 
 private:
+  // A tar archive ends with blocks of zeros. libarchive also accepts one that just stops between two entries.
+  void require_end_marker() const {
+    const bool is_tar = (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
+    if (is_tar && archive_filter_bytes(reader_.get(), 0) == archive_read_header_position(reader_.get())) {
+      throw bad_input(
+          "{} is not a whole tar archive: its end marker is missing, so files may be missing too. Download "
+          "it again.",
+          name_);
+    }
+  }
+
   void unpack(archive_entry* entry) {
     const fs::path path = place(name_of(entry));
     set_name(entry, path.c_str());

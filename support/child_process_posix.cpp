@@ -17,7 +17,9 @@
 #include <boost/process/v1/child.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/group.hpp>
 #include <boost/process/v1/io.hpp>
+#include <boost/process/v1/start_dir.hpp>
 namespace process = boost::process::v1;
 #else
 #include <boost/process.hpp>
@@ -34,12 +36,8 @@ namespace {
 
 constexpr double seconds_to_die = 2;
 
-// Runs in the child, between fork and exec.
-void prepare_child(int channel, const fs::path& folder) {
-  if (!folder.empty() && chdir(folder.c_str()) != 0) {
-    _exit(EXIT_FAILURE);
-  }
-  setpgid(0, 0);
+// Runs in the child, between fork and exec. Boost.Process has no options for these.
+void prepare_child(int channel) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core_dumps{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_dumps);
@@ -48,7 +46,7 @@ void prepare_child(int channel, const fs::path& folder) {
   }
 }
 
-int spawn(const Command& command, int channel) {
+process::child spawn(const Command& command, int channel, process::group& group) {
   auto environment = command.environment;
   if (channel >= 0) {
     environment[command.channel_variable] = std::to_string(channel);
@@ -62,14 +60,14 @@ int spawn(const Command& command, int channel) {
   std::vector<char*> entry_list(entries.size() + 1, nullptr);
   std::ranges::transform(entries, entry_list.begin(), [](std::string& entry) { return entry.data(); });
   write_file(command.log, {});
-  process::child child(
-      process::exe = command.program.string(), process::args = command.arguments,
+  // Boost.Process ignores a failure to enter the folder, and fs::canonical reports one.
+  const fs::path folder = command.working_folder.empty() ? "." : fs::canonical(command.working_folder);
+  return process::child(
+      process::exe = command.program.string(), process::args = command.arguments, group,
+      process::start_dir = folder.string(),
       process::extend::on_setup = [&](auto& executor) { executor.env = entry_list.data(); },
       process::std_in<process::null, (process::std_out & process::std_err)> command.log.string(),
-      process::extend::on_exec_setup = [&](auto&) { prepare_child(channel, command.working_folder); });
-  const int id = child.id();
-  child.detach();  // Boost's destructor would wait.
-  return id;
+      process::extend::on_exec_setup = [&](auto&) { prepare_child(channel); });
 }
 
 }  // namespace
@@ -84,8 +82,25 @@ void add_file_argument(Command& command, const fs::path& file) {
 }
 
 struct ChildProcess::Handles {
-  int id = -1;
+  process::group group;
+  process::child child;
   int channel = -1;
+
+  void end_group() {
+    if (std::error_code already_ended; group.valid()) {
+      group.terminate(already_ended);
+    }
+  }
+
+  bool is_running() {
+    std::error_code lost;
+    if (child.running(lost)) {
+      return true;
+    }
+    // The child is reaped now. The rest of its group ends at once, before its id can pass to another process.
+    end_group();
+    return false;
+  }
 };
 
 ChildProcess::ChildProcess(const Command& command) : handles_(std::make_unique<Handles>()) {
@@ -96,13 +111,13 @@ ChildProcess::ChildProcess(const Command& command) : handles_(std::make_unique<H
   }
   std::string failure;
   try {
-    handles_->id = spawn(command, ends[1]);
+    handles_->child = spawn(command, ends[1], handles_->group);
   } catch (const std::exception& cause) {
     failure = cause.what();
   }
   close(ends[1]);
   handles_->channel = ends[0];
-  if (handles_->id < 0) {
+  if (!handles_->child.valid()) {
     close(handles_->channel);
     throw trouble("cannot start {}: {}. Check that it is a program for this machine and may be run.",
                   command.program.string(), failure);
@@ -110,12 +125,12 @@ ChildProcess::ChildProcess(const Command& command) : handles_(std::make_unique<H
 }
 
 ChildProcess::~ChildProcess() {
-  // The child is reaped only here, so its id can't have passed to another process.
-  killpg(handles_->id, SIGKILL);
-  const Stopwatch dying;
-  while (waitpid(handles_->id, nullptr, WNOHANG) == 0 && dying.seconds() < seconds_to_die) {
+  handles_->end_group();
+  for (const Stopwatch dying; handles_->is_running() && dying.seconds() < seconds_to_die;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
+  // Boost's destructor would wait for ever for a child that is stuck in a driver.
+  handles_->child.detach();
   close(handles_->channel);
 }
 
@@ -140,20 +155,21 @@ size_t ChildProcess::write_some(Bytes bytes, std::chrono::milliseconds wait) {
 }
 
 std::optional<Exit> ChildProcess::exit() const {
-  siginfo_t info{};
-  if (waitid(P_PID, handles_->id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) {
+  if (handles_->is_running()) {
     return std::nullopt;
   }
-  return Exit{info.si_code == CLD_EXITED ? Exit::Kind::status : Exit::Kind::signal, info.si_status};
+  const int status = handles_->child.native_exit_code();
+  return WIFEXITED(status) ? Exit{Exit::Kind::status, WEXITSTATUS(status)}
+                           : Exit{Exit::Kind::signal, WTERMSIG(status)};
 }
 
 Activity ChildProcess::activity() const {
-  return group_activity(handles_->id);
+  return group_activity(handles_->child.id());
 }
 
 std::set<fs::path> ChildProcess::libraries() const {
   std::set<fs::path> files;
-  std::ifstream maps(fmt::format("/proc/{}/maps", handles_->id));
+  std::ifstream maps(fmt::format("/proc/{}/maps", handles_->child.id()));
   for (std::string line; std::getline(maps, line);) {
     if (contains(line, " r-xp ") && contains(line, "/") && contains(line, ".so")) {
       files.emplace(line.substr(line.find('/')));

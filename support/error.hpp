@@ -21,6 +21,22 @@ private:
   Kind kind_;
 };
 
+// The message of an error that the caller can carry on after. An interruption is thrown again, since nothing
+// may carry on after that.
+inline std::string message_unless_interrupted(const Error& error) {
+  if (error.kind() == Error::Kind::interrupted) {
+    throw Error(error);
+  }
+  return error.what();
+}
+
+// Throws again any error that is not about the input.
+inline void rethrow_unless_bad_input(const Error& error) {
+  if (error.kind() != Error::Kind::bad_input) {
+    throw Error(error);
+  }
+}
+
 // The caller gave us something that we can't use.
 template <class... Args>
 Error bad_input(fmt::format_string<Args...> format, Args&&... args) {

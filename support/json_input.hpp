@@ -1,55 +1,47 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <string>
-#include <string_view>
-#include <vector>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "support/text.hpp"
 
 namespace gfxcheck {
 
-// A value in an untrusted JSON document, which must outlive it. Asking for what it doesn't have
-// gives an empty answer.
-class JsonValue {
-public:
-  enum class Kind { absent, null, flag, number, text, list, object };
+// JSON from outside the program. Its objects are sorted maps, so one with many keys is still read quickly.
+using ParsedJson = nlohmann::json;
 
-  JsonValue() = default;
+enum class JsonComments { refused, allowed };
 
-  Kind kind() const;
-  bool exists() const { return kind() > Kind::null; }
-  JsonValue operator[](std::string_view key) const;
-  std::vector<JsonValue> items() const;
-  std::vector<std::pair<std::string_view, JsonValue>> entries() const;
-  std::string_view view() const;
-  std::string text() const { return std::string(view()); }
-  std::vector<std::string> texts() const;
-  double number() const;
-  bool flag() const;
-  // RapidJSON's own, or null.
-  const void* native() const { return value_; }
+// Refuses text that is not JSON. The message calls the text `name`.
+ParsedJson parse_json(std::string_view text, const std::string& name,
+                      JsonComments comments = JsonComments::refused);
 
-private:
-  friend class JsonDocument;
-  explicit JsonValue(const void* value) : value_(value) {}
+// The value at a JSON pointer such as "/data/0/id", or null.
+const ParsedJson& json_at(const ParsedJson& document, const std::string& pointer);
+// These give an empty answer if the value is missing or of another type.
+std::string text_at(const ParsedJson& document, const std::string& pointer);
+Words texts_at(const ParsedJson& document, const std::string& pointer);
 
-  const void* value_ = nullptr;
+struct JsonLimits {
+  size_t depth = 0;
+  // The most entries that one list or object may have.
+  size_t members = 0;
 };
 
-// For reading at speed: a gate goes through thousands of reports.
-class JsonDocument {
-public:
-  enum class Syntax { strict, with_comments };
-
-  // Refuses what is not JSON, and calls it `name`.
-  JsonDocument(std::string text, const std::string& name, Syntax syntax = Syntax::strict);
-
-  JsonValue root() const;
-  // Where in the text one of its keys or strings starts.
-  size_t offset_of(std::string_view piece) const;
-
-private:
-  struct Parsed;
-  std::shared_ptr<Parsed> parsed_;
+struct JsonPlace {
+  // The keys and list indices that lead to a value.
+  Words path;
+  // A position in the text, on the line where the value's key or the list's item begins.
+  size_t offset = 0;
+  // The object has had this key before. A parser keeps only one of the two values.
+  bool is_repeated = false;
 };
+
+// Tells `on_value` the place of each value inside `text`, which parse_json has accepted. Refuses text that is
+// past the limits.
+void walk_json(const std::string& text, const std::string& name, JsonLimits limits,
+               const std::function<void(const JsonPlace&)>& on_value);
 
 }  // namespace gfxcheck

@@ -65,10 +65,10 @@ std::optional<fs::path> trusted_certificates() {
 }
 
 void move_into_place(const fs::path& from, const fs::path& to) {
-  constexpr double patience_seconds = 5;
+  constexpr double timeout_seconds = 5;
   for (const Stopwatch waited; MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) == 0;) {
     const DWORD cause = GetLastError();
-    if (waited.seconds() > patience_seconds ||
+    if (waited.seconds() > timeout_seconds ||
         (cause != ERROR_ACCESS_DENIED && cause != ERROR_SHARING_VIOLATION)) {
       throw trouble("cannot write {}: {}. Close the program that has it open.", to.string(),
                     win32::message_of(cause));

@@ -1,6 +1,10 @@
 #include "support/text.hpp"
 
 #include <functional>
+#include <map>
+#include <numeric>
+#include <ranges>
+#include <utility>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/core.h>
@@ -14,6 +18,19 @@ unsigned direction_control(std::string_view text) {
   const bool is_whole = text.size() >= 3 && (low_bits(1) | low_bits(2)) < 0x40;
   const unsigned code = is_whole ? 0x2000U | (low_bits(1) << 6U) | low_bits(2) : 0;
   return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ? code : 0;
+}
+
+size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    size_t diagonal = row[0]++;
+    for (size_t at = 1; at < row.size(); ++at) {
+      const size_t best = std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter == to[at - 1] ? 0 : 1)});
+      diagonal = std::exchange(row[at], best);
+    }
+  }
+  return row.back();
 }
 
 }  // namespace
@@ -96,6 +113,19 @@ bool is_naturally_before(std::string_view left, std::string_view right) {
     return key;
   };
   return padded(left) < padded(right);
+}
+
+Words nearest_words(std::string_view word, Words candidates, size_t count) {
+  constexpr size_t most_letters = 60;
+  std::multimap<size_t, std::string> by_distance;
+  for (std::string& candidate : candidates) {
+    const size_t distance = edit_distance(lower_case(word.substr(0, most_letters)),
+                                          lower_case(candidate.substr(0, most_letters)));
+    by_distance.emplace(distance, std::move(candidate));
+  }
+  Words nearest;
+  std::ranges::copy(by_distance | std::views::values | std::views::take(count), std::back_inserter(nearest));
+  return nearest;
 }
 
 std::string human_bytes(uint64_t bytes) {

@@ -34,6 +34,10 @@ std::string slug(std::string_view text);
 // Numbers compare by value, so b999 comes before b1000.
 bool is_naturally_before(std::string_view left, std::string_view right);
 
+// The `count` candidates that take the fewest edits to become `word`, the nearest first. Letter case does not
+// count.
+Words nearest_words(std::string_view word, Words candidates, size_t count);
+
 std::string human_bytes(uint64_t bytes);
 std::string human_seconds(double seconds);
 // Such as "1 case" or "2 cases".

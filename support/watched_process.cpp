@@ -68,21 +68,21 @@ void WatchedProcess::note_progress() {
 }
 
 bool WatchedProcess::hung() {
-  const double sample_seconds = patience_.idle_seconds / 8;
+  const double sample_seconds = timeout_.idle_seconds / 8;
   if (std::min(since_sample_.seconds(), since_progress_.seconds()) > sample_seconds) {
     const Activity now = child_.activity();
     // An idle server's timers use a tick now and then.
     const bool busy = static_cast<double>(now.processor_ticks) >
                       static_cast<double>(last_activity_.processor_ticks) + std::max(1.0, sample_seconds);
     if (now.page_faults != last_activity_.page_faults ||
-        (patience_.work == Patience::Work::uses_processor && busy)) {
+        (timeout_.work == Timeout::Work::uses_processor && busy)) {
       since_work_.restart();
     }
     last_activity_ = now;
     since_sample_.restart();
   }
-  return since_work_.seconds() > patience_.idle_seconds ||
-         since_progress_.seconds() > patience_.working_seconds();
+  return since_work_.seconds() > timeout_.idle_seconds ||
+         since_progress_.seconds() > timeout_.working_seconds();
 }
 
 Exit run_to_end(const Command& command) {

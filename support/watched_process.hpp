@@ -9,7 +9,7 @@ namespace gfxcheck {
 //
 // Processor time alone can't tell compiling from hanging, because GPU runtimes spin while they
 // wait. A compiler also keeps touching new memory, and a spinning loop does not.
-struct Patience {
+struct Timeout {
   enum class Work { touches_memory, uses_processor };
 
   double idle_seconds = 60;
@@ -22,7 +22,7 @@ struct Patience {
 // A child with a watchdog.
 class WatchedProcess {
 public:
-  WatchedProcess(const Command& command, Patience patience) : child_(command), patience_(patience) {}
+  WatchedProcess(const Command& command, Timeout timeout) : child_(command), timeout_(timeout) {}
 
   // Move all the bytes through the channel. False if the child ended or hung first.
   bool read(std::span<std::byte> buffer);
@@ -45,7 +45,7 @@ private:
   bool hung();
 
   ChildProcess child_;
-  Patience patience_;
+  Timeout timeout_;
   // What has_written took from the channel, for the next read.
   std::optional<std::byte> peeked_;
   Activity last_activity_;

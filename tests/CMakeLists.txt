@@ -4,6 +4,7 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 add_subdirectory(fault_layer)
 add_subdirectory(fuzz)
 add_subdirectory(lane_executor)
+add_subdirectory(scripted)
 
 add_executable(model_tool tools/model_tool.cpp)
 target_link_libraries(model_tool PRIVATE gfxcheck_golden)
@@ -15,12 +16,12 @@ add_library(engine_stand_in MODULE tools/engine_stand_in.cpp)
 target_link_libraries(engine_stand_in PRIVATE ${CMAKE_DL_LIBS})
 
 file(GLOB unit_sources CONFIGURE_DEPENDS */*_test.cpp)
-add_executable(unit_tests fixtures.cpp ${unit_sources})
+add_executable(unit_tests fixtures.cpp made_up_reports.cpp ${unit_sources})
 target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE GFXCHECK_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 # Under a sanitizer, its simulation would take minutes.
 string(FIND "${CMAKE_CXX_FLAGS}" -fsanitize= sanitizer)
-set_source_files_properties(runners/search_test.cpp PROPERTIES
+set_source_files_properties(causes/search_test.cpp PROPERTIES
   COMPILE_DEFINITIONS GFXCHECK_SANITIZED=$<IF:$<EQUAL:${sanitizer},-1>,false,true>
 )
 # The work is in the libraries, and this halves the time to compile.

@@ -42,19 +42,19 @@ std::string mutated(std::string bytes, size_t reach, Random& random) {
   return bytes;
 }
 
-std::vector<Script> scripts_of(const std::string& suite, const std::string& canary) {
+std::vector<ScenarioSpec> specs_of(const std::string& suite, const std::string& canary) {
   const std::vector<Suite::Canary> canaries = load_suite(suite).canaries;
   const auto found = std::ranges::find(canaries, canary, &Suite::Canary::name);
-  return found == canaries.end() ? std::vector<Script>() : found->scripts;
+  return found == canaries.end() ? std::vector<ScenarioSpec>() : found->specs;
 }
 
 TestModel::TestModel(const Recipe& recipe, std::string_view redrawn)
     : gguf_(written(recipe, folder_.path() / "model.gguf", redrawn)),
       reference_(std::get<0>(builtin_reference(gguf_))) {}
 
-Golden TestModel::golden_for(const std::vector<Script>& scripts, RowForm form) const {
+Golden TestModel::golden_for(const std::vector<ScenarioSpec>& specs, RowForm form) const {
   const Coverage coverage = coverage_of(
-      scripts, [&](int index, int length) { return random_stream(gguf_, default_seed, index, length); });
+      specs, [&](int index, int length) { return random_stream(gguf_, default_seed, index, length); });
   return std::get<Golden>(
       make_golden({&gguf_, sha256_of_file(path()), form, coverage}, *reference_, folder_.path() / "golden"));
 }

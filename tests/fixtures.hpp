@@ -8,7 +8,7 @@
 #include "golden/canary.hpp"
 #include "golden/golden_maker.hpp"
 #include "support/random.hpp"
-#include "validation/script.hpp"
+#include "validation/scenario_spec.hpp"
 
 namespace gfxcheck {
 
@@ -18,7 +18,7 @@ std::string refusal_of(const std::function<void()>& action);
 // Changes, drops or cuts off a few bytes, within the first `reach`.
 std::string mutated(std::string bytes, size_t reach, Random& random);
 
-std::vector<Script> scripts_of(const std::string& suite, const std::string& canary);
+std::vector<ScenarioSpec> specs_of(const std::string& suite, const std::string& canary);
 
 // A canary in a folder of its own.
 class TestModel {
@@ -28,7 +28,7 @@ public:
   const Gguf& gguf() const { return gguf_; }
   const fs::path& path() const { return gguf_.paths().front(); }
   Reference& reference() const { return *reference_; }
-  Golden golden_for(const std::vector<Script>& scripts, RowForm form = RowForm::whole) const;
+  Golden golden_for(const std::vector<ScenarioSpec>& specs, RowForm form = RowForm::whole) const;
 
 private:
   TemporaryFolder folder_;
@@ -36,7 +36,7 @@ private:
   std::unique_ptr<Reference> reference_;
 };
 
-inline Script prompt_of(int tokens, KvType cache = KvType::f16) {
+inline ScenarioSpec prompt_of(int tokens, KvType cache = KvType::f16) {
   return {"prompt", {.kv = cache}, {{.phase = "prompt", .tokens = {tokens}}}};
 }
 

@@ -1,63 +1,27 @@
-gfxcheck_layer(validation ON golden SOURCES
-  agenda.cpp
+gfxcheck_layer(validation ON diagnosis SOURCES
   build_audit.cpp
+  case_names.cpp
   case_plan.cpp
   case_runner.cpp
-  cell_record.cpp
   check.cpp
+  check_plan.cpp
   check_setup.cpp
+  checked_model.cpp
   device_choice.cpp
-  doctor.cpp
-  doctor_json.cpp
-  fault_pin.cpp
-  finding.cpp
   golden_source.cpp
   identity.cpp
-  json_output.cpp
   pattern.cpp
   probes.cpp
-  report.cpp
-  report_folder.cpp
-  report_json.cpp
-  script.cpp
-  subject.cpp
+  scenario_spec.cpp
   suite.cpp
-  audit/audit.cpp
-  audit/audit_json.cpp
-  audit/bundle.cpp
-  audit/coverage.cpp
-  audit/elf.cpp
-  audit/kernel_warnings.cpp
-  audit/kpack.cpp
-  audit/libraries.cpp
-  audit/package.cpp
-  audit/pe.cpp
-  audit/policy.cpp
   judges/failure_judge.cpp
   judges/logit_judge.cpp
-  judges/loops.cpp
   judges/speed_judge.cpp
   judges/text_judge.cpp
   judges/work_judge.cpp
-  locate/culprit.cpp
-  locate/experiments.cpp
-  locate/lab.cpp
-  locate/locate.cpp
-  locate/location_json.cpp
-  locate/reproduction.cpp
-  locate/shrink.cpp
-  locate/switches.cpp
-  locate/trace.cpp
-  locate/trace_judge.cpp
-  logs/gpu_mentions.cpp
-  logs/log_reader.cpp
-  logs/quoted_output.cpp
-  logs/signatures.cpp
-  speed/speed.cpp
   speed/speed_runner.cpp
   speed/timed_session.cpp
   speed/workload.cpp
 )
-gfxcheck_embed(gfxcheck_validation suites.json audit/system_libraries.json logs/signatures.json)
-set_source_files_properties(json_output.cpp PROPERTIES COMPILE_DEFINITIONS GFXCHECK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gfxcheck_validation PRIVATE Boost::headers fp16 PkgConfig::re2)
+gfxcheck_embed(gfxcheck_validation suites.json)
+target_link_libraries(gfxcheck_validation PRIVATE fp16 PkgConfig::re2)

@@ -14,10 +14,8 @@ bool uses_hip(const audit::File& file) {
 
 }  // namespace
 
-void audit_build(const llama::Build& build, const Environment& environment, const audit::Policy& policy,
+void audit_build(const EngineFiles& build, const Environment& environment, const audit::Policy& policy,
                  Report& report) {
-  std::vector<fs::path> files{build.server()};
-  files.insert(files.end(), build.libraries.begin(), build.libraries.end());
   audit::Request request{.targets = effective_targets(report.host.gpus, environment),
                          .policy = policy,
                          .places = {build.library_folders, system_library_folders(machine_root())},
@@ -26,13 +24,12 @@ void audit_build(const llama::Build& build, const Environment& environment, cons
   try {
     std::vector<audit::Package> packages;
     if (std::ranges::any_of(
-            packages.emplace_back(audit::Package::in_place(report.engine_source, files)).files(), uses_hip)) {
+            packages.emplace_back(audit::Package::in_place(report.engine.source, build.binaries)).files(),
+            uses_hip)) {
       report.audit = audit::run_audit(std::move(packages), request);
     }
   } catch (const Error& error) {
-    if (error.kind() != Error::Kind::bad_input) {
-      throw;
-    }
+    rethrow_unless_bad_input(error);
     report.warnings.push_back(
         warning(finding_class::unaudited, fmt::format("The build was not audited: {}", error.what())));
   }
@@ -57,13 +54,13 @@ void link_to_audit(const audit::Audit& audit, CaseResult& result) {
   }
 }
 
-CaseResult judge_self_contained(const Survey& survey, const fs::path& root) {
+CaseResult judge_self_contained(const EngineInfo& info, const fs::path& root) {
   CaseResult result{engine_cases, self_contained_scenario};
-  if (survey.libraries.empty() || survey.libraries_sampled) {
+  if (info.libraries.empty() || info.libraries_sampled) {
     result.detail = "Nothing shows all the libraries that it loaded. Audit it instead.";
     return result;
   }
-  for (const fs::path library : survey.libraries) {
+  for (const fs::path library : info.libraries) {
     if (is_rocm_library(library.filename().string()) && !is_inside(library, root)) {
       result.findings.push_back(
           {finding_class::outside_library,

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "support/system.hpp"
+#include "report/policy.hpp"
 
 namespace gfxcheck {
 namespace {
 
 using Names = std::vector<std::string>;
 
-std::optional<std::string> objection_to_devices(const Settings& settings, const Names& devices) {
+std::optional<std::string> why_devices_cannot_run(const Settings& settings, const Names& devices) {
   if (settings.splits() && devices.size() < 2) {
     return "It needs two GPUs.";
   }
@@ -19,63 +19,68 @@ std::optional<std::string> objection_to_devices(const Settings& settings, const 
   return std::nullopt;
 }
 
-void add_case(std::vector<CaseGroup>& groups, const Names& devices, const Script& script,
-              std::optional<std::string> objection) {
-  objection = objection ? objection : objection_to_devices(script.settings, devices);
+void add_case(std::vector<CaseGroup>& groups, const Names& devices, const ScenarioSpec& spec,
+              std::optional<std::string> why_skipped) {
+  why_skipped = why_skipped ? why_skipped : why_devices_cannot_run(spec.settings, devices);
   const auto shared = std::ranges::find_if(groups, [&](const CaseGroup& group) {
-    const Script& first = group.scripts.front();
-    return group.devices == devices && group.objection == objection && first.settings == script.settings &&
-           first.runs == 1 && script.runs == 1;
+    const ScenarioSpec& first = group.specs.front();
+    return group.devices == devices && group.why_skipped == why_skipped && first.settings == spec.settings &&
+           first.runs == 1 && spec.runs == 1;
   });
-  (shared != groups.end() ? *shared : groups.emplace_back(CaseGroup{devices, {}, objection}))
-      .scripts.push_back(script);
+  (shared != groups.end() ? *shared : groups.emplace_back(CaseGroup{devices, {}, why_skipped}))
+      .specs.push_back(spec);
 }
 
 }  // namespace
 
 bool is_selected(const Names& only, const std::string& model, const std::string& scenario) {
-  const std::string id = fmt::format("{}/{}", model, scenario);
-  return only.empty() || std::ranges::any_of(only, [&](const std::string& glob) {
-           return glob == id || matches_glob(glob, id);
-         });
+  const std::string id = model + "/" + scenario;
+  return only.empty() ||
+         std::ranges::any_of(only, [&](const std::string& glob) { return selects_case(glob, id); });
 }
 
-ModelPlan plan_cases(const Subject& subject, const std::vector<Script>& scripts, const Engine& engine,
+ModelPlan plan_cases(const CheckedModel& model, const std::vector<ScenarioSpec>& specs, const Engine& engine,
                      const std::vector<Device>& devices, const Names& only) {
   ModelPlan plan;
-  std::vector<std::pair<Script, std::optional<std::string>>> selected;
-  for (Script script : scripts) {
-    const auto adapted = engine.adapt(script.with_tokens());
+  // Nobody asked for this canary by name, so the plan leaves it out if the engine declares that it lacks its
+  // format.
+  const std::optional<std::string> canary_lack = model.seed ? engine.lacks(model.gguf) : std::nullopt;
+  std::vector<std::pair<ScenarioSpec, std::optional<std::string>>> selected;
+  for (ScenarioSpec spec : specs) {
+    const auto adapted = engine.adapt(spec.with_tokens(), model.gguf);
     const auto* settings = std::get_if<Settings>(&adapted);
-    std::optional<std::string> objection =
+    std::optional<std::string> why_skipped =
         settings == nullptr ? std::optional(std::get<std::string>(adapted)) : std::nullopt;
     if (settings != nullptr) {
-      script.settings = *settings;
-      objection = subject.objection_to(script);
-      plan.golden_scripts.push_back(script);
+      spec.settings = *settings;
+      why_skipped = model.why_cannot_run(spec);
+      plan.golden_specs.push_back(spec);
     }
-    if (is_selected(only, subject.name, script.name)) {
-      selected.emplace_back(script, objection);
+    if (canary_lack) {
+      why_skipped = fmt::format("The engine lacks {}.", *canary_lack);
+    }
+    if (is_selected(only, model.name, spec.name)) {
+      selected.emplace_back(spec, why_skipped);
     }
   }
   Names gpus;
   for (const Device& device : devices) {
-    for (const auto& [script, objection] : selected) {
-      if (!script.settings.splits()) {
-        add_case(plan.groups, {device.name}, script, objection);
+    for (const auto& [spec, why_skipped] : selected) {
+      if (!spec.settings.splits()) {
+        add_case(plan.groups, {device.name}, spec, why_skipped);
       }
     }
     if (device.name != cpu_device) {
       gpus.push_back(device.name);
     }
   }
-  for (const auto& [script, objection] : selected) {
-    if (script.settings.splits()) {
+  for (const auto& [spec, why_skipped] : selected) {
+    if (spec.settings.splits()) {
       Names used = gpus.empty() ? Names{devices.front().name} : gpus;
-      if (script.settings.placement == Placement::tensor_split && !objection) {
-        used.resize(std::min(used.size(), subject.most_gpus_in_tensor_split()));
+      if (spec.settings.placement == Placement::tensor_split && !why_skipped) {
+        used.resize(std::min(used.size(), model.most_gpus_in_tensor_split()));
       }
-      add_case(plan.groups, used, script, objection);
+      add_case(plan.groups, used, spec, why_skipped);
     }
   }
   return plan;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "validation/subject.hpp"
+#include "validation/checked_model.hpp"
 
 namespace gfxcheck {
 
@@ -8,21 +8,21 @@ namespace gfxcheck {
 struct CaseGroup {
   std::vector<std::string> devices;
   // With the settings that the engine will really use.
-  std::vector<Script> scripts;
+  std::vector<ScenarioSpec> specs;
   // If set, they are skipped, for this reason.
-  std::optional<std::string> objection;
+  std::optional<std::string> why_skipped;
 };
 
 struct ModelPlan {
   std::vector<CaseGroup> groups;
   // All that the golden has to judge. It ignores --only, so that one golden serves every such run.
-  std::vector<Script> golden_scripts;
+  std::vector<ScenarioSpec> golden_specs;
 };
 
 bool is_selected(const std::vector<std::string>& only, const std::string& model, const std::string& scenario);
 
 // Each device in turn, and then the splits across all the GPUs.
-ModelPlan plan_cases(const Subject& subject, const std::vector<Script>& scripts, const Engine& engine,
+ModelPlan plan_cases(const CheckedModel& model, const std::vector<ScenarioSpec>& specs, const Engine& engine,
                      const std::vector<Device>& devices, const std::vector<std::string>& only);
 
 }  // namespace gfxcheck

@@ -4,21 +4,23 @@
 #include <cmath>
 #include <deque>
 
-#include "engine/model/tokenizer.hpp"
+#include "diagnosis/logs/log_reader.hpp"
+#include "model/tokenizer.hpp"
 #include "validation/judges/failure_judge.hpp"
+#include "validation/judges/logit_judge.hpp"
+#include "validation/judges/text_judge.hpp"
 #include "validation/judges/work_judge.hpp"
-#include "validation/logs/log_reader.hpp"
 
 namespace gfxcheck {
 namespace {
 
 // Hands each row to its phase's judge, and keeps count of what is still owed.
-class Evidence : public Capture {
+class JudgingCapture : public Capture {
 public:
-  Evidence(const Golden* golden, KvType cache) : golden_(golden), cache_(cache) {}
+  JudgingCapture(const Golden* golden, KvType cache) : golden_(golden), cache_(cache) {}
 
   void begin(const Scenario& scenario) override {
-    *this = Evidence(golden_, cache_);
+    *this = JudgingCapture(golden_, cache_);
     std::map<std::string, size_t> phases;
     judge_of_step_.resize(scenario.steps.size());
     for (size_t index = 0; index < scenario.steps.size(); ++index) {
@@ -55,7 +57,7 @@ public:
   // Text is held to the noise of the golden's first rows, which every prompt starts with.
   bool too_noisy() const {
     return std::ranges::any_of(judges, &LogitJudge::too_noisy) ||
-           (!generations.empty() && golden_ != nullptr && limits_at(*golden_, cache_, 0).usual_error >= 1);
+           (!generations.empty() && golden_ != nullptr && limits_at(*golden_, cache_, 0).too_noisy);
   }
 
   std::deque<LogitJudge> judges;
@@ -87,18 +89,18 @@ std::string spell(const Tokenizer* tokenizer, const Tokens& tokens) {
 // What the reference makes of each generated token. Where the engine may have chosen another token that
 // prints the same, `generation` gets the one whose log-probability is nearer to what the engine told.
 std::optional<Failure> ask_reference(Reference& reference, Generation& generation,
-                                     std::vector<Opinion>& opinions) {
+                                     std::vector<ReferenceScore>& scores) {
   for (bool swapped = true; swapped;) {
     Stream stream{generation.prompt};
     for (const Token token : generation.tokens) {
       stream.positions.push_back(static_cast<int>(stream.tokens.size()) - 1);
       stream.tokens.push_back(token);
     }
-    opinions.clear();
+    scores.clear();
     swapped = false;
     const auto on_row = [&](size_t row, std::span<const float> logits) {
       const float normaliser = log_normaliser(logits);
-      opinions.push_back({logits[generation.tokens[row]] - normaliser, most_likely(logits).log_probability});
+      scores.push_back({logits[generation.tokens[row]] - normaliser, most_likely(logits).log_probability});
       const auto gap = [&](Token token) {
         return std::abs(logits[token] - normaliser - generation.log_probabilities[row]);
       };
@@ -117,20 +119,20 @@ std::optional<Failure> ask_reference(Reference& reference, Generation& generatio
 }
 
 // Returns the reference's failure, if it has one.
-std::optional<Failure> judge_generation(Generation generation, const Launch& launch, const Standard& standard,
-                                        CaseResult& result) {
+std::optional<Failure> judge_generation(Generation generation, const Launch& launch,
+                                        const GoldenAndReference& expected, CaseResult& result) {
   const int vocabulary = launch.model->vocabulary_size();
   const auto is_foreign = [&](Token token) { return token < 0 || token >= vocabulary; };
   if (generation.prompt.empty() || std::ranges::any_of(generation.prompt, is_foreign) ||
       std::ranges::any_of(generation.tokens, is_foreign)) {
     return Failure{Failure::Kind::harness, "can't read the engine's tokens, which are not this model's"};
   }
-  std::vector<Opinion> opinions;
-  if (auto failure = ask_reference(*standard.reference, generation, opinions)) {
+  std::vector<ReferenceScore> scores;
+  if (auto failure = ask_reference(*expected.reference, generation, scores)) {
     return failure;
   }
   const std::unique_ptr<Tokenizer> tokenizer = Tokenizer::of(launch.model->metadata());
-  const float limit = widest_logit_limit(*standard.golden, launch.settings.kv);
+  const float limit = widest_logit_limit(*expected.golden, launch.settings.kv);
   // Only the end of a long prompt is worth reading.
   const ptrdiff_t unshown = std::max<ptrdiff_t>(0, std::ssize(generation.prompt) - 64);
   TextResult text{
@@ -138,20 +140,22 @@ std::optional<Failure> judge_generation(Generation generation, const Launch& lau
                 spell(tokenizer.get(), Tokens(generation.prompt.begin() + unshown, generation.prompt.end())),
       .text = spell(tokenizer.get(), generation.tokens),
       .tokens = generation.tokens.size(),
-      .disputed = count_disputed(opinions, limit)};
+      .disputed = count_disputed(scores, limit)};
   if (text.disputed > 0) {
     constexpr size_t enough_to_read = 32;
     const auto count = static_cast<int>(std::max(enough_to_read, text.tokens));
-    text.reference_text = spell(tokenizer.get(), standard.reference->generate(generation.prompt, count));
+    text.reference_text = spell(tokenizer.get(), expected.reference->generate(generation.prompt, count));
   }
-  append(result.findings, judge_text(generation, opinions, limit, text));
+  append(result.findings, judge_text(generation, scores, limit, text));
   result.texts.push_back(std::move(text));
   return std::nullopt;
 }
 
-void conclude(const Outcome& outcome, const Launch& launch, const Evidence& evidence, CaseResult& result) {
+void conclude(const Outcome& outcome, const Launch& launch, const JudgingCapture& capture,
+              CaseResult& result) {
   if (outcome.work) {
     append(result.findings, judge_work(*outcome.work, launch));
+    result.evidence = evidence_of(*outcome.work, launch);
   }
   if (outcome.last_rows_only) {
     result.findings.push_back(
@@ -167,15 +171,19 @@ void conclude(const Outcome& outcome, const Launch& launch, const Evidence& evid
   if (has_fault(result.findings)) {
     result.status = Status::fail;
     append(result.findings, read_log(outcome.log));
-  } else if (!evidence.complete()) {
+  } else if (!capture.complete()) {
     result.status = Status::error;
     result.detail =
         "The engine finished without giving all that was asked for. Read its log, and report this.";
-  } else if (evidence.too_noisy()) {
+  } else if (capture.too_noisy()) {
     skip(result, skip_reason::too_noisy,
          "Legitimate rounding moves this model's logits as far as a fault would. Check another model.");
   } else if (!outcome.work) {
     skip(result, skip_reason::unproven, "The results are right, but nothing shows that a GPU computed them.");
+  } else if (result.evidence->share == 0) {
+    skip(result, skip_reason::unproven,
+         "The results are right, but the CPU multiplied by all the layers' weights. Let the GPU have some "
+         "layers: raise -ngl, or narrow -ot.");
   }
   if (result.status == Status::fail || result.status == Status::error) {
     result.log = outcome.log;
@@ -184,20 +192,20 @@ void conclude(const Outcome& outcome, const Launch& launch, const Evidence& evid
 
 }  // namespace
 
-void run_case(Session& session, const Launch& launch, const Scenario& scenario, const Standard& standard,
-              CaseResult& result) {
-  Evidence evidence(standard.golden, launch.settings.kv);
-  const Outcome outcome = session.run(scenario, evidence);
-  for (const LogitJudge& judge : evidence.judges) {
+void run_case(Session& session, const Launch& launch, const Scenario& scenario,
+              const GoldenAndReference& expected, CaseResult& result) {
+  JudgingCapture capture(expected.golden, launch.settings.kv);
+  const Outcome outcome = session.run(scenario, capture);
+  for (const LogitJudge& judge : capture.judges) {
     if (const PhaseResult phase = judge.result(); phase.rows > 0) {
       result.phases.push_back(phase);
       append(result.findings, judge.findings());
     }
   }
   std::optional<Failure> reference_failure;
-  for (const Generation& generation : evidence.generations) {
-    if (standard.golden != nullptr && !generation.tokens.empty() && !reference_failure) {
-      reference_failure = judge_generation(generation, launch, standard, result);
+  for (const Generation& generation : capture.generations) {
+    if (expected.golden != nullptr && !generation.tokens.empty() && !reference_failure) {
+      reference_failure = judge_generation(generation, launch, expected, result);
     }
   }
   // Non-finite comes first, since it explains whatever else is wrong.
@@ -208,34 +216,39 @@ void run_case(Session& session, const Launch& launch, const Scenario& scenario, 
   } else if (reference_failure && !has_fault(result.findings)) {
     judge_reference_failure(*reference_failure, result);
   } else {
-    conclude(outcome, launch, evidence, result);
+    conclude(outcome, launch, capture, result);
   }
   result.runs = 1;
   result.failed_runs = result.status == Status::fail ? 1 : 0;
 }
 
 void run_repeatedly(const Engine& engine, const Launch& launch, const Scenario& scenario,
-                    const Standard& standard, int runs, CaseResult& result) {
+                    const GoldenAndReference& expected, int runs, CaseResult& result) {
   const CaseResult blank = result;
-  int done = 0;
+  int judged = 0;
   int failed = 0;
-  for (bool worth_repeating = true; worth_repeating && done < runs; ++done) {
+  while (judged < runs) {
     CaseResult run = blank;
-    run_case(*engine.open(launch), launch, scenario, standard, run);
-    // A hang is too slow to repeat.
-    worth_repeating =
-        (run.status == Status::pass || run.status == Status::fail || run.reason == skip_reason::unproven) &&
-        std::ranges::find(run.findings, finding_class::timeout, &Finding::kind) == run.findings.end();
+    run_case(*engine.open(launch), launch, scenario, expected, run);
     if (failed == 0) {
       result = run;
     }
+    // A run with no verdict is neither right nor wrong, so it must not make a failure look intermittent.
+    if (run.status != Status::pass && run.status != Status::fail && run.reason != skip_reason::unproven) {
+      break;
+    }
+    ++judged;
     failed += run.failed_runs;
+    // A hang is too slow to repeat.
+    if (std::ranges::count(run.findings, finding_class::timeout, &Finding::kind) != 0) {
+      break;
+    }
   }
-  result.runs = done;
+  result.runs = std::max(judged, 1);
   result.failed_runs = failed;
-  if (failed > 0 && failed < done) {
+  if (failed > 0 && failed < judged) {
     result.findings.push_back(
-        {finding_class::nondeterministic, fmt::format("wrong in {} of {} runs", failed, done)});
+        {finding_class::nondeterministic, fmt::format("wrong in {} of {} runs", failed, judged)});
   }
 }
 

@@ -1,23 +1,23 @@
 #pragma once
 
 #include "golden/reference.hpp"
-#include "validation/report.hpp"
+#include "report/report.hpp"
 
 namespace gfxcheck {
 
 // What a model's results are held to. With no golden, only crashes, NaN and the device are judged.
-struct Standard {
+struct GoldenAndReference {
   const Golden* golden = nullptr;
   Reference* reference = nullptr;
 };
 
 // Runs a scenario once, and fills in `result`. It passes only if every row that the scenario asks
 // for came and was within its limits, and the requested device is known to have done the work.
-void run_case(Session& session, const Launch& launch, const Scenario& scenario, const Standard& standard,
-              CaseResult& result);
+void run_case(Session& session, const Launch& launch, const Scenario& scenario,
+              const GoldenAndReference& expected, CaseResult& result);
 
 // The same, `runs` times, each in a fresh process. One wrong run fails the case.
 void run_repeatedly(const Engine& engine, const Launch& launch, const Scenario& scenario,
-                    const Standard& standard, int runs, CaseResult& result);
+                    const GoldenAndReference& expected, int runs, CaseResult& result);
 
 }  // namespace gfxcheck

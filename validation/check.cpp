@@ -2,77 +2,70 @@
 
 #include <algorithm>
 
+#include "diagnosis/doctor.hpp"
+#include "diagnosis/logs/log_reader.hpp"
 #include "host/runtime.hpp"
+#include "report/report_folder.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
-#include "validation/agenda.hpp"
 #include "validation/build_audit.hpp"
 #include "validation/case_runner.hpp"
-#include "validation/doctor.hpp"
+#include "validation/check_plan.hpp"
+#include "validation/identity.hpp"
 #include "validation/judges/failure_judge.hpp"
-#include "validation/logs/log_reader.hpp"
 #include "validation/probes.hpp"
-#include "validation/report_folder.hpp"
 #include "validation/suite.hpp"
 
 namespace gfxcheck {
 namespace {
 
-Script screening_script(const Settings& settings) {
-  Script script = script_named(screening_scenario);
-  script.settings = settings;
-  return script;
+ScenarioSpec screening_spec(const Settings& settings) {
+  ScenarioSpec spec = spec_named(screening_scenario);
+  spec.settings = settings;
+  return spec;
 }
 
-Launch launch_for(const Subject& subject, const CaseGroup& group) {
-  Launch launch{&subject.model, group.devices, group.scripts.front().settings};
-  for (const Script& script : group.scripts) {
-    launch.length = std::max(launch.length, script.with_tokens().length());
+Launch launch_for(const CheckedModel& model, const CaseGroup& group) {
+  Launch launch{&model.gguf, group.devices, group.specs.front().settings};
+  for (const ScenarioSpec& spec : group.specs) {
+    launch.length = std::max(launch.length, spec.with_tokens().length());
   }
   return launch;
 }
 
-CaseResult blank_case(const Subject& subject, const CaseGroup& group, const Script& script) {
-  return {subject.name, script.name, join(group.devices, ","), script.settings};
+CaseResult blank_case(const CheckedModel& model, const CaseGroup& group, const ScenarioSpec& spec) {
+  return {model.name, spec.name, join(group.devices, ","), spec.settings};
 }
 
 class Check {
 public:
-  Check(const Engine& engine, const CheckPlan& plan, Report report, GoldenSource& goldens, const Cache& cache,
-        Progress& progress)
+  Check(const Engine& engine, const CheckOptions& options, Report report, GoldenSource& goldens,
+        const Cache& cache, Progress& progress)
       : engine_(engine),
-        plan_(plan),
+        options_(options),
         report_(std::move(report)),
         goldens_(goldens),
         cache_(cache),
         progress_(progress),
-        folder_(plan.out) {}
+        folder_(options.out) {}
 
   Report run() && {
-    report_.suite = plan_.suite;
-    report_.seed = plan_.seed;
-    report_.only = plan_.only;
-    report_.engine = engine_.survey();
-    const bool is_bench = plan_.suite == speed_suite;
-    const Suite suite = is_bench ? Suite() : load_suite(plan_.suite);
+    report_.suite = options_.suite;
+    report_.seed = options_.seed;
+    report_.only = options_.only;
+
+    const bool is_bench = options_.suite == speed_suite;
+    const Suite suite = is_bench ? Suite() : load_suite(options_.suite);
     if (report_.audit) {
       append(report_.warnings, as_warnings(report_.audit->all_findings()));
     }
-    if (report_.audit || report_.engine.is_builtin) {
+    if (report_.audit || report_.engine.is_control) {
       append(report_.warnings, diagnose(report_.host));
     }
     save();
     if (choose_devices_or_fail()) {
-      agenda_.emplace(engine_, plan_, suite, report_.devices, cache_, progress_);
-      total_cases_ = agenda_->case_count();
-      check_self_contained();
-      if (!is_bench) {
-        run_probes();
-      }
-      for (const Agenda::Item& item : agenda_->items()) {
-        check_model(*item.subject, item.plan);
-        warn_if_unjudged(*item.subject);
-      }
+      plan_.emplace(engine_, options_, suite, devices_, cache_, progress_);
+      run_plan(/*with_probes=*/!is_bench);
     }
     report_.complete = true;
     save();
@@ -80,29 +73,48 @@ public:
   }
 
 private:
+  void run_plan(bool with_probes) {
+    const bool checks_files = options_.self_contained_in && !plan_->items().empty();
+    const std::vector<CaseResult> probes = with_probes ? planned_probes() : std::vector<CaseResult>();
+    PlanRecord& planned = report_.plan.emplace(plan_->record());
+    std::ranges::transform(probes, std::back_inserter(planned.run), &CaseResult::id);
+    if (checks_files) {
+      planned.run.push_back(CaseResult{engine_cases, self_contained_scenario}.id());
+    }
+    total_cases_ = planned.run.size() + planned.not_applicable.size();
+    warn_of_models_left_out();
+
+    if (checks_files) {
+      run_timed({engine_cases, self_contained_scenario}, [&](CaseResult& result) {
+        result = judge_self_contained(engine_.info(), *options_.self_contained_in);
+      });
+    }
+    run_probes(probes);
+    for (const CheckPlan::Item& item : plan_->items()) {
+      check_model(*item.model, item.plan);
+      warn_if_unjudged(*item.model);
+    }
+  }
+
   bool choose_devices_or_fail() {
-    const Survey& survey = engine_.survey();
+    const EngineInfo& info = engine_.info();
     const size_t slash = start_case.find('/');
     CaseResult start{std::string(start_case.substr(0, slash)), std::string(start_case.substr(slash + 1)),
-                     join(plan_.devices.names, ",")};
-    auto choice = choose_devices(survey, plan_.devices);
-    if (survey.failure) {
-      judge_failure(*survey.failure, start);
+                     join(options_.devices.names, ",")};
+    auto choice = choose_devices(info, options_.devices);
+    if (info.failure) {
+      judge_failure(*info.failure, start);
     } else if (const auto* faults = std::get_if<Findings>(&choice)) {
       start.status = Status::fail;
       start.findings = *faults;
-      start.log = survey.log;
+      start.log = info.log;
       append(report_.warnings, diagnose(report_.host));
     } else {
-      report_.devices = std::get<std::vector<Device>>(choice);
-      if (report_.on_software()) {
-        warn(finding_class::software_device,
-             "A software driver stood in for a GPU, so this says nothing about hardware.");
+      devices_ = std::get<std::vector<Device>>(choice);
+      for (const Device& device : devices_) {
+        report_.devices.push_back(record_of(device, info, report_.host, options_.is_emulated));
       }
-      if (survey.is_builtin && std::ranges::count(report_.devices, cpu_device, &Device::name) != 0) {
-        warn(finding_class::shared_reference,
-             "On the CPU, the built-in engine is the code that made the goldens, so this shows little.");
-      }
+      warn_about_devices();
       warn_of_blind_spots();
       return true;
     }
@@ -110,96 +122,138 @@ private:
     return false;
   }
 
-  void check_self_contained() {
-    if (plan_.self_contained_in && !agenda_->items().empty()) {
-      const CaseResult result = judge_self_contained(engine_.survey(), *plan_.self_contained_in);
-      progress_.case_started(result, 1, ++total_cases_);
-      record(result);
+  void warn_about_devices() {
+    for (const DeviceRecord& device : report_.devices) {
+      if (device.imitates_gpu()) {
+        warn(finding_class::software_device,
+             fmt::format("{} stood in for a GPU, so this says nothing about hardware.",
+                         device.kind == DeviceKind::emulated ? "An emulator" : "A software driver"));
+      }
+      if (device.name == cpu_device && report_.engine.is_control) {
+        warn(finding_class::shared_reference,
+             "On the CPU, the built-in engine is the code that made the goldens, so this shows little.");
+      }
     }
-  }
-
-  void run_probes() {
-    std::vector<std::string> names = probe_names();
-    std::erase_if(names,
-                  [&](const std::string& name) { return !is_selected(plan_.only, probe_cases, name); });
-    for (const Device& device : report_.devices) {
-      const std::unique_ptr<Instruments> instruments = engine_.instruments(device.name);
-      total_cases_ += instruments ? names.size() : 0;
-      for (const std::string& name : instruments ? names : std::vector<std::string>()) {
-        run_timed({probe_cases, name, device.name},
-                  [&](CaseResult& result) { run_probe_case(*instruments, result); });
+    for (const Device& device : engine_.info().devices) {
+      if (!device.obstacle.empty() && options_.devices.names.empty() &&
+          std::ranges::count(devices_, device.name, &Device::name) == 0) {
+        warn(finding_class::not_checked, fmt::format("{} ({}) was not checked. The engine {}.", device.name,
+                                                     device.description, device.obstacle));
       }
     }
   }
 
-  void check_model(const Subject& subject, const ModelPlan& model_plan) {
-    report_.models.push_back({subject.name, subject.seed.has_value(),
-                              fs::absolute(subject.model.paths().front()).string(), subject.sha256,
-                              subject.model.architecture()});
-    const auto runnable = std::ranges::find(
-        model_plan.groups, false, [](const CaseGroup& group) { return group.objection.has_value(); });
-    if (runnable == model_plan.groups.end()) {
-      return end_all(subject, model_plan, {});
+  void warn_of_models_left_out() {
+    for (const CheckedModel& model : options_.user_models) {
+      if (std::ranges::count(plan_->items(), &model, &CheckPlan::Item::model) == 0) {
+        warn(finding_class::not_checked,
+             fmt::format("The model {} was not checked, because --only chooses none of its cases.",
+                         model.name),
+             fmt::format("Add --only {}.", shell_quote(model.name + "/*")));
+      }
     }
-    if (const std::optional<std::string> lack = engine_.lacks(subject.model)) {
-      return end_all(subject, model_plan, [&](CaseResult& result) {
+  }
+
+  std::vector<CaseResult> planned_probes() const {
+    std::vector<CaseResult> probes;
+    for (const Device& device : devices_) {
+      for (const std::string& name : probe_names()) {
+        if (engine_.info().capabilities.has_probes && device.name != cpu_device &&
+            is_selected(options_.only, probe_cases, name)) {
+          probes.push_back({probe_cases, name, device.name});
+        }
+      }
+    }
+    return probes;
+  }
+
+  void run_probes(const std::vector<CaseResult>& probes) {
+    std::unique_ptr<DeviceProbes> device_probes;
+    std::string device;
+    for (const CaseResult& probe : probes) {
+      if (std::exchange(device, probe.device) != probe.device) {
+        device_probes = engine_.probes(device);
+      }
+      run_timed(probe, [&](CaseResult& result) {
+        run_probe_case(*device_probes, result);
+        // Only a probe can find out that the machine lacks what it is for.
+        if (result.reason == skip_reason::not_applicable) {
+          Words& run = report_.plan->run;
+          run.erase(std::ranges::find(run, result.id()));
+          report_.plan->not_applicable.push_back(result.id());
+        }
+      });
+    }
+  }
+
+  void check_model(const CheckedModel& model, const ModelPlan& model_plan) {
+    report_.models.push_back({model.name, model.seed.has_value(),
+                              fs::absolute(model.gguf.paths().front()).string(), model.sha256,
+                              model.gguf.architecture()});
+    const auto runnable = std::ranges::find(
+        model_plan.groups, false, [](const CaseGroup& group) { return group.why_skipped.has_value(); });
+    if (runnable == model_plan.groups.end()) {
+      return end_all(model, model_plan, {});
+    }
+    if (const std::optional<std::string> lack = engine_.lacks(model.gguf)) {
+      return end_all(model, model_plan, [&](CaseResult& result) {
         skip(result, skip_reason::unsupported,
              fmt::format("The engine lacks {}. Name a build that has it with --engine.", *lack));
       });
     }
-    const std::unique_ptr<Reference> reference = goldens_.reference_for(subject);
-    const GoldenOrder order = subject.order_for(model_plan.golden_scripts);
+    const std::unique_ptr<Reference> reference = goldens_.reference_for(model);
+    const GoldenOrder order = model.order_for(model_plan.golden_specs);
     std::optional<Golden> golden = goldens_.find(order, *reference);
     if (!golden) {
-      goldens_.announce(subject, order);
-      if (!survives_screening(subject, *runnable, order)) {
-        return end_all(subject, model_plan, [](CaseResult& result) {
+      goldens_.announce(model, order);
+      if (!survives_screening(model, *runnable, order)) {
+        return end_all(model, model_plan, [](CaseResult& result) {
           skip(result, skip_reason::not_reached, "The model failed before its golden was made.");
         });
       }
       auto made = goldens_.make(order, *reference);
       if (const auto* failure = std::get_if<Failure>(&made)) {
-        return end_all(subject, model_plan,
+        return end_all(model, model_plan,
                        [&](CaseResult& result) { judge_reference_failure(*failure, result); });
       }
       golden = std::get<Golden>(std::move(made));
     }
     report_.models.back().golden_file = golden->path();
     const Producer& producer = report_.models.back().golden_producer.emplace(golden->header().producer);
-    if (producer.kind == Producer::Kind::llama_cpu && producer.sha256 == engine_.survey().sha256) {
+    if (producer.kind == Producer::Kind::llama_cpu && producer.sha256 == engine_.info().sha256) {
       warn(finding_class::shared_reference,
            "Some goldens come from this same build on the CPU, so a fault that its CPU and GPU code share "
            "can't show.",
            "Name another build with --reference.");
     }
     for (const CaseGroup& group : model_plan.groups) {
-      run_group(subject, group, {&*golden, reference.get()});
+      run_group(model, group, {&*golden, reference.get()});
     }
   }
 
   // The canaries' pass must not be read as one for the model that the user came about.
-  void warn_if_unjudged(const Subject& subject) {
+  void warn_if_unjudged(const CheckedModel& model) {
     const auto was_run = [&](const CaseResult& result) {
-      return result.model == subject.name && result.status != Status::skip;
+      return result.model == model.name && result.status != Status::skip;
     };
-    if (!subject.seed && std::ranges::none_of(report_.cases, was_run)) {
+    if (!model.seed && std::ranges::none_of(report_.cases, was_run)) {
       warn(finding_class::weak_evidence,
-           fmt::format("Every case of {} was skipped, so this says nothing about that model.", subject.name));
+           fmt::format("Every case of {} was skipped, so this says nothing about that model.", model.name));
     }
   }
 
-  bool survives_screening(const Subject& subject, const CaseGroup& like, const GoldenOrder& order) {
-    const CaseGroup group{like.devices, {screening_script(like.scripts.front().settings)}};
-    const Scenario blank_scenario = group.scripts.front().with_tokens();
-    if (subject.model.parameter_count() < large_model_parameters ||
-        std::holds_alternative<std::string>(engine_.adapt({.steps = blank_scenario.steps})) ||
+  bool survives_screening(const CheckedModel& model, const CaseGroup& like, const GoldenOrder& order) {
+    const CaseGroup group{like.devices, {screening_spec(like.specs.front().settings)}};
+    const Scenario blank_scenario = group.specs.front().with_tokens();
+    if (model.gguf.parameter_count() < large_model_parameters ||
+        std::holds_alternative<std::string>(engine_.adapt({.steps = blank_scenario.steps}, model.gguf)) ||
         std::cmp_less(order.coverage.streams.front().tokens.size(), blank_scenario.length())) {
       return true;
     }
-    progress_.note(fmt::format("Looking for crashes and NaN in {} first.", subject.name));
-    const Launch launch = launch_for(subject, group);
-    CaseResult result = blank_case(subject, group, group.scripts.front());
-    run_case(*engine_.open(launch), launch, group.scripts.front().with_tokens(order.coverage.streams), {},
+    progress_.note(fmt::format("Looking for crashes and NaN in {} first.", model.name));
+    const Launch launch = launch_for(model, group);
+    CaseResult result = blank_case(model, group, group.specs.front());
+    run_case(*engine_.open(launch), launch, group.specs.front().with_tokens(order.coverage.streams), {},
              result);
     if (result.status != Status::fail) {
       return true;
@@ -210,34 +264,41 @@ private:
   }
 
   // Ends the cases without running them.
-  void end_all(const Subject& subject, const ModelPlan& model_plan,
+  void end_all(const CheckedModel& model, const ModelPlan& model_plan,
                const std::function<void(CaseResult&)>& end) {
     for (const CaseGroup& group : model_plan.groups) {
-      for_each_case(subject, group, [&](const Script&, CaseResult& result) { end(result); });
+      for_each_case(model, group, [&](const ScenarioSpec&, CaseResult& result) { end(result); });
     }
   }
 
-  void run_group(const Subject& subject, const CaseGroup& group, const Standard& standard) {
-    const Launch launch = launch_for(subject, group);
+  void run_group(const CheckedModel& model, const CaseGroup& group, const GoldenAndReference& expected) {
+    const Launch launch = launch_for(model, group);
     const std::unique_ptr<Session> session = engine_.open(launch);
-    for_each_case(subject, group, [&](const Script& script, CaseResult& result) {
-      if (script.name == speed_scenario) {
-        const Device& device = *std::ranges::find(report_.devices, result.device, &Device::name);
-        return run_speed_case(
-            engine_, plan_.speed,
-            {subject, device, agenda_->workload_of(subject), standard, agenda_->timed_rates()}, result);
+    for_each_case(model, group, [&](const ScenarioSpec& spec, CaseResult& result) {
+      if (spec.name == speed_scenario) {
+        const Device& device = *std::ranges::find(devices_, result.device, &Device::name);
+        return run_speed_case(engine_, options_.speed,
+                              {model, device, plan_->workload_of(model), expected, plan_->timed_rates()},
+                              result);
       }
-      const Scenario scenario = script.with_tokens(standard.golden->header().streams);
-      script.runs == 1 ? run_case(*session, launch, scenario, standard, result)
-                       : run_repeatedly(engine_, launch, scenario, standard, script.runs, result);
+      const Scenario scenario = spec.with_tokens(expected.golden->header().streams);
+      if (spec.runs == 1) {
+        run_case(*session, launch, scenario, expected, result);
+      } else {
+        run_repeatedly(engine_, launch, scenario, expected, spec.runs, result);
+      }
     });
   }
 
-  void for_each_case(const Subject& subject, const CaseGroup& group,
-                     const std::function<void(const Script&, CaseResult&)>& work) {
-    for (const Script& script : group.scripts) {
-      run_timed(blank_case(subject, group, script), [&](CaseResult& result) {
-        group.objection ? skip(result, skip_reason::not_applicable, *group.objection) : work(script, result);
+  void for_each_case(const CheckedModel& model, const CaseGroup& group,
+                     const std::function<void(const ScenarioSpec&, CaseResult&)>& work) {
+    for (const ScenarioSpec& spec : group.specs) {
+      run_timed(blank_case(model, group, spec), [&](CaseResult& result) {
+        if (group.why_skipped) {
+          skip(result, skip_reason::not_applicable, *group.why_skipped);
+        } else {
+          work(spec, result);
+        }
       });
     }
   }
@@ -262,7 +323,11 @@ private:
   }
 
   void record(CaseResult result) {
-    // Another program may have caused what the kernel tells of, so alone it fails nothing.
+    if (result.evidence) {
+      result.evidence->device_kind = report_.kind_of_devices(result.device);
+      result.evidence->has_independent_golden = report_.has_independent_golden(result);
+    }
+    // Another program may have caused a message in the kernel's log, so such a message alone fails no case.
     const Findings from_kernel = read_log(kernel_log_.new_lines());
     append(result.findings, result.status == Status::fail ? from_kernel : as_warnings(from_kernel));
     if (report_.audit) {
@@ -280,7 +345,7 @@ private:
   }
 
   const Engine& engine_;
-  const CheckPlan& plan_;
+  const CheckOptions& options_;
   Report report_;
   GoldenSource& goldens_;
   const Cache& cache_;
@@ -288,15 +353,16 @@ private:
   ReportFolder folder_;
   Stopwatch stopwatch_;
   KernelLog kernel_log_{machine_root()};
-  std::optional<Agenda> agenda_;
+  std::vector<Device> devices_;
+  std::optional<CheckPlan> plan_;
   size_t total_cases_ = 0;
 };
 
 }  // namespace
 
-Report run_check(const Engine& engine, const CheckPlan& plan, Report report, GoldenSource& goldens,
+Report run_check(const Engine& engine, const CheckOptions& options, Report report, GoldenSource& goldens,
                  const Cache& cache, Progress& progress) {
-  return Check(engine, plan, std::move(report), goldens, cache, progress).run();
+  return Check(engine, options, std::move(report), goldens, cache, progress).run();
 }
 
 }  // namespace gfxcheck

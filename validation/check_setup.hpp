@@ -1,17 +1,17 @@
 #pragma once
 
+#include "diagnosis/audit/policy.hpp"
+#include "engine/factory.hpp"
 #include "host/gpu_lock.hpp"
 #include "host/runtime.hpp"
 #include "validation/check.hpp"
 
 namespace gfxcheck {
 
-inline constexpr std::string_view builtin_engine_name = "builtin";
-
 // A check as the user words it.
 struct CheckRequest {
   std::string engine{builtin_engine_name};
-  // If set, in place of the engine.
+  // If this is set, the running server at this address is checked, and `engine` is not used.
   std::string server;
   std::vector<std::string> engine_flags;
   std::vector<std::string> devices;
@@ -33,10 +33,12 @@ struct CheckRequest {
   int rounds = 0;
   bool tries_cpu = true;
 
-  // One that an earlier check used, for a canary or a model of the user's.
+  // A golden that an earlier check used, for a canary or a model of the user's.
   std::optional<fs::path> fixed_golden;
   // Chooses among a product's copies of llama.cpp, if `devices` does not.
   std::string backend;
+  // The user says that the device is an emulator.
+  bool is_emulated = false;
 };
 
 // Everything that a request names, found and started. Making it refuses what is wrong with the request.
@@ -46,8 +48,8 @@ public:
 
   // The report as it stands before any case.
   Report& start() { return start_; }
-  // In place of those of the request.
-  void use_devices(const std::vector<std::string>& names) { plan_.devices.names = names; }
+  // These replace the request's devices.
+  void use_devices(const std::vector<std::string>& names) { check_options_.devices.names = names; }
   // Empty if the engine does not offer them.
   std::vector<Device> devices() const;
 
@@ -56,27 +58,26 @@ public:
   std::set<std::string> lock_devices();
   Report run(const fs::path& out);
 
-  // The same engine, started in another way.
-  std::unique_ptr<Engine> engine_with(const EngineOptions& options) const;
-
   const Engine& engine() const { return *engine_; }
   const EngineOptions& options() const { return options_; }
-  const std::optional<llama::Build>& build() const { return build_; }
+
   GoldenSource& goldens() { return goldens_; }
-  Subject subject_named(const std::string& name) const;
+  CheckedModel model_named(const std::string& name) const;
 
 private:
-  std::optional<llama::Build> build_named(const std::string& source) const;
+  std::unique_ptr<Engine> start_engine(const EngineSource& source) const;
+  GoldenSource::TrustedEngineMaker trusted_engine_maker() const;
+  void describe_engine_and_host();
   void plan_server_cases();
   std::optional<double> bandwidth_of(const Device& device);
 
   CheckRequest request_;
   Progress& progress_;
   Cache cache_ = Cache::of_user();
-  CheckPlan plan_;
+  CheckOptions check_options_;
   audit::Policy policy_;
   EngineOptions options_;
-  std::optional<llama::Build> build_;
+
   GoldenSource goldens_;
   Report start_;
   GpuLocks locks_;

@@ -4,14 +4,14 @@
 
 #include <re2/re2.h>
 
+#include "diagnosis/logs/log_reader.hpp"
 #include "host/runtime.hpp"
 #include "support/text.hpp"
-#include "validation/logs/log_reader.hpp"
 
 namespace gfxcheck {
 namespace {
 
-Finding absence_of(const std::string& missing, const std::vector<Device>& usable, const Survey& survey) {
+Finding absence_of(const std::string& missing, const std::vector<Device>& usable, const EngineInfo& info) {
   std::vector<std::string> names;
   names.reserve(usable.size());
   for (const Device& device : usable) {
@@ -20,25 +20,22 @@ Finding absence_of(const std::string& missing, const std::vector<Device>& usable
   Finding finding{finding_class::no_device, fmt::format("the engine offers no {}", missing)};
   if (!names.empty()) {
     finding.remedy = fmt::format("It offers {}. Choose among those with --device.", join(names, ", "));
-  } else if (!survey.devices.empty()) {
+  } else if (!info.devices.empty()) {
     finding.remedy = "It has only a software driver. Install the GPU's driver, or pass --allow-software.";
-  } else if (survey.is_builtin) {
-    finding.remedy = "Install the GPU's driver. gfxcheck doctor tells what else is amiss.";
   } else {
-    finding.remedy =
-        "It would run on the CPU. Check that the build has a GPU back end, and that the driver is installed.";
+    finding.remedy = info.no_gpu_remedy;
   }
   return finding;
 }
 
-Findings with_causes(Finding fault, const Survey& survey, const std::string& device) {
+Findings with_causes(Finding fault, const EngineInfo& info, const std::string& device) {
   Findings findings{std::move(fault)};
-  for (const MissingLibrary& library : survey.missing_libraries) {
+  for (const MissingLibrary& library : info.missing_libraries) {
     if (lower_case(device).starts_with(lower_case(library.backend))) {
       findings.push_back({finding_class::missing_library, library.message, library.remedy});
     }
   }
-  append(findings, read_log(survey.log));
+  append(findings, read_log(info.log));
   return findings;
 }
 
@@ -59,20 +56,21 @@ void require_well_formed(const DeviceRequest& request) {
   }
 }
 
-std::variant<std::vector<Device>, Findings> choose_devices(const Survey& survey,
+std::variant<std::vector<Device>, Findings> choose_devices(const EngineInfo& info,
                                                            const DeviceRequest& request) {
-  std::vector<Device> usable = survey.devices;
+  std::vector<Device> usable = info.devices;
   std::erase_if(usable, [&](const Device& device) {
     return !request.allow_software && is_software_device(device.description);
   });
   if (request.names.empty()) {
     // As llama.cpp does, we leave software alone when there is a GPU, and an integrated one when there is a
     // card.
+    drop_unless_all(usable, [](const Device& device) { return !device.obstacle.empty(); });
     drop_unless_all(usable, [](const Device& device) { return is_software_device(device.description); });
     drop_unless_all(usable, [](const Device& device) { return device.integrated; });
     if (usable.empty()) {
       // Any GPU would have shown through Vulkan.
-      return with_causes(absence_of("GPU", usable, survey), survey, "Vulkan");
+      return with_causes(absence_of("GPU", usable, info), info, "Vulkan");
     }
     return usable;
   }
@@ -83,7 +81,7 @@ std::variant<std::vector<Device>, Findings> choose_devices(const Survey& survey,
     const auto device = std::ranges::find(candidates, lower_case(name),
                                           [](const Device& each) { return lower_case(each.name); });
     if (device == candidates.end()) {
-      return with_causes(absence_of("device " + name, usable, survey), survey, name);
+      return with_causes(absence_of("device " + name, usable, info), info, name);
     }
     if (std::ranges::find(chosen, device->name, &Device::name) == chosen.end()) {
       chosen.push_back(*device);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/engine.hpp"
-#include "validation/finding.hpp"
+#include "report/finding.hpp"
 
 namespace gfxcheck {
 
@@ -14,8 +14,8 @@ struct DeviceRequest {
 // Refuses a name that no engine could offer.
 void require_well_formed(const DeviceRequest& request);
 
-// The devices to check, or the fault no-device and what the survey shows of its cause.
-std::variant<std::vector<Device>, Findings> choose_devices(const Survey& survey,
+// The devices to check, or the fault no-device and what the engine's info shows of its cause.
+std::variant<std::vector<Device>, Findings> choose_devices(const EngineInfo& info,
                                                            const DeviceRequest& request);
 
 }  // namespace gfxcheck

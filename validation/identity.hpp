@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/engine.hpp"
-#include "host/inventory.hpp"
+#include "report/report.hpp"
 
 // What really stood behind an engine's devices. Whatever can't be shown is left empty.
 namespace gfxcheck {
@@ -9,26 +9,31 @@ namespace gfxcheck {
 inline constexpr const char* software_gpu = "software";
 
 struct DeviceIdentity {
-  // The same name through any engine and back end, fit for a file's. Empty for the CPU.
+  // The GPU's name. It is the same through any engine and back end, and can be a file's name. Empty for the
+  // CPU.
   std::string gpu;
-  // Of the card itself, whatever an override makes the runtime say.
+  // The gfx target of the card itself, whatever an override makes the runtime say.
   std::string gfx;
-  // Vulkan's.
+  // The Vulkan driver.
   std::string driver;
   std::string driver_version;
 };
 
 std::string gpu_name(const AmdGpu& gpu);
 
-DeviceIdentity identify(const Device& device, const Survey& survey, const Inventory& host);
+DeviceIdentity identify(const Device& device, const EngineInfo& info, const Inventory& host);
+
+// `is_emulated` is the user's own word that the device is an emulator.
+DeviceRecord record_of(const Device& device, const EngineInfo& info, const Inventory& host, bool is_emulated);
 
 // The HIP runtime among an engine's libraries.
-std::optional<fs::path> loaded_hip_runtime(const Survey& survey);
+std::optional<fs::path> loaded_hip_runtime(const EngineInfo& info);
 
 // Null if it loaded none.
-const RocmInstall* loaded_rocm(const Survey& survey, const Inventory& host);
+const RocmInstall* loaded_rocm(const EngineInfo& info, const Inventory& host);
 
-// The install's own record, else what the runtime says, else what its file's name does.
+// The version that the install records. Without one, the version that the runtime gives, or else that in its
+// file's name.
 std::string version_of(const RocmInstall& install);
 
 }  // namespace gfxcheck

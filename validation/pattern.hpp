@@ -1,6 +1,6 @@
 #pragma once
 
-#include "validation/report.hpp"
+#include "report/report.hpp"
 
 namespace gfxcheck {
 

@@ -218,10 +218,10 @@ std::vector<std::string> probe_names() {
   return names;
 }
 
-void run_probe_case(Instruments& instruments, CaseResult& result) {
+void run_probe_case(DeviceProbes& device_probes, CaseResult& result) {
   const Probe& probe = *std::ranges::find(probes, result.scenario, &Probe::name);
   const std::vector<Four> inputs = inputs_of(probe);
-  const auto outcome = instruments.probe(probe.variant, {inputs.front().data(), 4 * inputs.size()});
+  const auto outcome = device_probes.probe(probe.variant, {inputs.front().data(), 4 * inputs.size()});
   if (const auto* failure = std::get_if<Failure>(&outcome)) {
     return judge_failure(*failure, result);
   }
@@ -237,6 +237,7 @@ void run_probe_case(Instruments& instruments, CaseResult& result) {
     result.findings = judge(probe, inputs, reading);
   }
   result.status = result.findings.empty() ? Status::pass : Status::fail;
+  result.evidence = Evidence{.proof = Proof::operations};
   result.runs = 1;
   result.failed_runs = result.findings.empty() ? 0 : 1;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/engine.hpp"
-#include "validation/report.hpp"
+#include "report/report.hpp"
 
 namespace gfxcheck {
 
@@ -9,6 +9,6 @@ namespace gfxcheck {
 std::vector<std::string> probe_names();
 
 // `result` names the probe as its scenario.
-void run_probe_case(Instruments& instruments, CaseResult& result);
+void run_probe_case(DeviceProbes& device_probes, CaseResult& result);
 
 }  // namespace gfxcheck

@@ -34,27 +34,27 @@ auto choice_in(const Json& fields, const char* key, const Choices& choices) {
                     choices.begin());
 }
 
-void add_scripts(std::vector<Script>& scripts, const Json& names) {
+void add_specs(std::vector<ScenarioSpec>& specs, const Json& names) {
   for (const std::string name : names) {
-    if (std::ranges::find(scripts, name, &Script::name) == scripts.end()) {
-      scripts.push_back(script_named(name));
+    if (std::ranges::find(specs, name, &ScenarioSpec::name) == specs.end()) {
+      specs.push_back(spec_named(name));
     }
   }
 }
 
 void add_entry(Suite& suite, const std::string& glob, const Json& scenarios) {
   if (glob == "--model") {
-    return add_scripts(suite.user_model_scripts, scenarios);
+    return add_specs(suite.user_model_specs, scenarios);
   }
   if (glob == "--server") {
-    return add_scripts(suite.server_scripts, scenarios);
+    return add_specs(suite.fixed_model_specs, scenarios);
   }
   bool matched = false;
   for (const auto& [name, recipe] : canary_recipes()) {
     if (matches_glob(glob, name)) {
       const auto found = std::ranges::find(suite.canaries, name, &Suite::Canary::name);
-      add_scripts(
-          (found != suite.canaries.end() ? *found : suite.canaries.emplace_back(Suite::Canary{name})).scripts,
+      add_specs(
+          (found != suite.canaries.end() ? *found : suite.canaries.emplace_back(Suite::Canary{name})).specs,
           scenarios);
       matched = true;
     }
@@ -66,25 +66,25 @@ void add_entry(Suite& suite, const std::string& glob, const Json& scenarios) {
 
 }  // namespace
 
-Script script_named(const std::string& name) {
+ScenarioSpec spec_named(const std::string& name) {
   const Json fields = resolved_scenario(name);
-  Script script{.name = name,
-                .settings = {.micro_batch = fields.value("micro_batch", Settings().micro_batch),
-                             .unified_cache = fields.value("unified_cache", false),
-                             .flash_attention = fields.value("flash_attention", false),
-                             .kv = choice_in(fields, "cache", kv_types),
-                             .placement = choice_in(fields, "placement", placements)},
-                .runs = fields.value("runs", 1),
-                .otherwise = fields.value("otherwise", "")};
+  ScenarioSpec spec{.name = name,
+                    .settings = {.micro_batch = fields.value("micro_batch", Settings().micro_batch),
+                                 .unified_cache = fields.value("unified_cache", false),
+                                 .flash_attention = fields.value("flash_attention", false),
+                                 .kv = choice_in(fields, "cache", kv_types),
+                                 .placement = choice_in(fields, "placement", placements)},
+                    .runs = fields.value("runs", 1),
+                    .otherwise = fields.value("otherwise", "")};
   for (const Json& step : fields.at("steps")) {
-    script.steps.push_back({step.value("phase", ""), step.value("tokens", std::vector<int>()),
-                            step.value("logits", ScriptStep().logits), step.value("times", 1),
-                            step.value("detour", false), step.value("clear", false),
-                            step.value("generate", 0)});
-    script.settings.sequences =
-        std::max(script.settings.sequences, static_cast<int>(script.steps.back().tokens.size()));
+    spec.steps.push_back({step.value("phase", ""), step.value("tokens", std::vector<int>()),
+                          step.value("logits", StepSpec().logits), step.value("times", 1),
+                          step.value("detour", false), step.value("clear", false),
+                          step.value("generate", 0)});
+    spec.settings.sequences =
+        std::max(spec.settings.sequences, static_cast<int>(spec.steps.back().tokens.size()));
   }
-  return script;
+  return spec;
 }
 
 std::vector<std::string> suite_names() {

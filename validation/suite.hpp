@@ -1,6 +1,6 @@
 #pragma once
 
-#include "validation/script.hpp"
+#include "validation/scenario_spec.hpp"
 
 namespace gfxcheck {
 
@@ -8,17 +8,17 @@ namespace gfxcheck {
 struct Suite {
   struct Canary {
     std::string name;
-    std::vector<Script> scripts;
+    std::vector<ScenarioSpec> specs;
   };
   std::vector<Canary> canaries;
-  std::vector<Script> user_model_scripts;
+  std::vector<ScenarioSpec> user_model_specs;
   // Further ones for the model of a running server, where no canary can reach a long context.
-  std::vector<Script> server_scripts;
+  std::vector<ScenarioSpec> fixed_model_specs;
   // On real GPUs.
   bool checks_speed = false;
 };
 
-Script script_named(const std::string& name);
+ScenarioSpec spec_named(const std::string& name);
 std::vector<std::string> suite_names();
 Suite load_suite(const std::string& name);
 // Whether `name` is `part`, or has all its cases.

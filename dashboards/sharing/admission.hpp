@@ -10,9 +10,9 @@ inline constexpr std::string_view community_origin = "community";
 inline constexpr std::string_view runner_origin = "runner";
 
 struct Admitted {
-  // The same whatever its layout and origin.
+  // A report has the same id whatever its layout and origin are.
   std::string id;
-  // One line, with no origin.
+  // The report on one line, without its origin.
   std::string text;
   bool calls_itself_community = false;
 };

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "dashboards/dossier.hpp"
+#include "dashboards/report_file.hpp"
 
 namespace gfxcheck {
 
 // Markdown, under the headings of llama.cpp's bug form. The description is left to the person.
-std::string bug_report(const Dossier& dossier);
+std::string bug_report(const ReportFile& file);
 
 }  // namespace gfxcheck

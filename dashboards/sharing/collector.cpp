@@ -3,9 +3,9 @@
 #include <re2/re2.h>
 
 #include "dashboards/sharing/live_site.hpp"
+#include "report/json_values.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
-#include "validation/json_values.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -30,7 +30,7 @@ WebReply json_reply(unsigned status, Json fields) {
   return reply_with(status, json_text(fields), ".json");
 }
 
-Json entry_json(const ReportStore::Entry& entry) {
+Json entry_json(const ReportStore::Listing& entry) {
   return {{"number", entry.number}, {"id", entry.id}, {"origin", entry.origin}, {"received", entry.received}};
 }
 

@@ -10,16 +10,16 @@ std::optional<std::string> LiveSite::file(const std::string& path) {
   static const RE2 run_page(R"(runs/(\w+)\.html)");
   const std::scoped_lock lock(mutex_);
   if (std::string id; RE2::FullMatch(path, run_page, &id)) {
-    const std::optional<Dossier> found = dossier(id);
-    return found ? std::optional(site::run_page(*found, site::observe(*found))) : std::nullopt;
+    const std::optional<ReportFile> found = report_with(id);
+    return found ? std::optional(site::run_page(*found, site::device_runs_of(*found))) : std::nullopt;
   }
   catch_up();
   return overview_.contains(path) ? std::optional(overview_.at(path)) : std::nullopt;
 }
 
-std::optional<Dossier> LiveSite::dossier(const std::string& id) {
-  std::optional<std::string> text = store_.text_of(id);
-  std::optional<Dossier> found = text ? Dossier::parse(std::move(*text), id) : std::nullopt;
+std::optional<ReportFile> LiveSite::report_with(const std::string& id) {
+  const std::optional<std::string> text = store_.text_of(id);
+  std::optional<ReportFile> found = text ? ReportFile::parse(*text, id) : std::nullopt;
   if (found) {
     found->id = id;
   }
@@ -32,26 +32,27 @@ void LiveSite::catch_up() {
   if (const int64_t removals = store_.removals(); std::exchange(removals_, removals) != removals) {
     site_ = site::Site(gate_);
     last_number_ = 0;
-    left_out_ = 0;
+    unreadable_.clear();
     overview_.clear();
   }
   for (auto entries = store_.entries_after(last_number_); !entries.empty();
        entries = store_.entries_after(last_number_)) {
     overview_.clear();
-    for (const ReportStore::Entry& entry : entries) {
+    for (const ReportStore::Listing& entry : entries) {
       last_number_ = entry.number;
       try {
-        if (const std::optional<Dossier> found = dossier(entry.id)) {
-          site_.add(*found, site::observe(*found));
+        if (const std::optional<ReportFile> found = report_with(entry.id)) {
+          site_.add(*found, site::device_runs_of(*found));
         }
       } catch (const Error& error) {
         // A later release may have stored it.
-        left_out_ += error.kind() == Error::Kind::bad_input ? 1 : throw;
+        rethrow_unless_bad_input(error);
+        unreadable_.push_back({entry.id, error.what()});
       }
     }
   }
   if (overview_.empty() || age_.seconds() > longest_age_seconds) {
-    overview_ = site_.overview(left_out_);
+    overview_ = site_.overview(unreadable_);
     age_ = {};
   }
 }

@@ -16,7 +16,7 @@ public:
   std::optional<std::string> file(const std::string& path);
 
 private:
-  std::optional<Dossier> dossier(const std::string& id);
+  std::optional<ReportFile> report_with(const std::string& id);
   void catch_up();
 
   std::mutex mutex_;
@@ -25,7 +25,7 @@ private:
   site::Site site_{gate_};
   int64_t last_number_ = 0;
   int64_t removals_ = 0;
-  size_t left_out_ = 0;
+  std::vector<UnreadableFile> unreadable_;
   site::Files overview_;
   Stopwatch age_;
 };

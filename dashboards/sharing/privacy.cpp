@@ -52,7 +52,7 @@ bool is_hardware_fact(const Words& keys) {
 bool is_own_word(const std::string& text, const Words& keys) {
   static const RE2 names(
       "command|verdict|faults|warnings|class|severity|status|reason|started|suite|gfx|gfxcheck_version|"
-      "access|producer|phase|"
+      "access|producer|phase|device_kind|proof|"
       "difference|code|effect|culprit|origin|cache|placement|op|.*sha256");
   static const RE2 word("[\\w:.-]{0,64}");
   static const RE2 digest("[0-9a-f]{40}|[0-9a-f]{64}");

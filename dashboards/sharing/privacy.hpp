@@ -3,7 +3,7 @@
 #include <map>
 
 #include "dashboards/sharing/private_words.hpp"
-#include "validation/json_output.hpp"
+#include "report/json_output.hpp"
 
 // Taking what is private out of a report.
 namespace gfxcheck {

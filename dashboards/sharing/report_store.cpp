@@ -76,8 +76,8 @@ std::optional<std::string> ReportStore::text_of(const std::string& id) {
   return text;
 }
 
-std::vector<ReportStore::Entry> ReportStore::entries_after(int64_t number) {
-  std::vector<Entry> entries;
+std::vector<ReportStore::Listing> ReportStore::entries_after(int64_t number) {
+  std::vector<Listing> entries;
   database_.run(
       "SELECT number, id, origin, received FROM reports WHERE number > ? ORDER BY number LIMIT 1000",
       {number}, [&](const Database::Row& row) {

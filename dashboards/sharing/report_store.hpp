@@ -17,7 +17,7 @@ public:
     std::string origin;
   };
 
-  struct Entry {
+  struct Listing {
     // It rises with each that is added.
     int64_t number;
     std::string id;
@@ -37,7 +37,7 @@ public:
   // With its origin.
   std::optional<std::string> text_of(const std::string& id);
   // The next thousand at most.
-  std::vector<Entry> entries_after(int64_t number);
+  std::vector<Listing> entries_after(int64_t number);
 
 private:
   Database database_;

@@ -5,9 +5,9 @@
 
 #include "dashboards/sharing/admission.hpp"
 #include "dashboards/sharing/collector.hpp"
-#include "dashboards/site/observation.hpp"
+#include "dashboards/site/device_run.hpp"
+#include "report/report_json.hpp"
 #include "support/http.hpp"
-#include "support/json_checks.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "support/text_input.hpp"
@@ -15,37 +15,39 @@
 namespace gfxcheck {
 namespace {
 
-void embed(const Dossier& dossier, Json& report) {
+void embed(const ReportFile& file, Json& report) {
   constexpr size_t most_logs = 20;
   Json logs = Json::object();
-  for (const JsonValue fields : dossier.root()["cases"].items()) {
-    if (const std::string log = dossier.log_of(fields); !log.empty() && logs.size() < most_logs) {
-      logs[fields["log"].text()] = log;
+  for (const CaseResult& result : file.report.cases) {
+    if (const std::string log = file.log_of(result); !log.empty() && logs.size() < most_logs) {
+      logs[result.log_file] = log;
     }
   }
   if (!logs.empty()) {
     report["logs"] = logs;
   }
-  for (const auto& [key, cause] : {std::pair("locate", dossier.location), {"bisect", dossier.bisection}}) {
-    if (cause.exists()) {
-      report[key] = Json::parse(canonical_json(cause, "folder", {.depth = 8, .members = 1000}, key));
-    }
+  if (const auto& location = file.report.location) {
+    report["locate"] = Json::parse(to_json(*location));
+  }
+  if (const auto& bisection = file.report.bisection) {
+    report["bisect"] = Json::parse(to_json(*bisection));
+    report["bisect"].erase("folder");
   }
 }
 
 }  // namespace
 
-Submission prepare_submission(const fs::path& file, const Causes& causes, bool as_runner) {
-  const std::string text = read_text(file, largest_report);
-  const Admitted original = admit(text, file.string());
-  Dossier dossier = Dossier::load(file).value();
-  causes.attach_to(dossier);
+Submission prepare_submission(const fs::path& path, const Causes& causes, bool as_runner) {
+  const std::string text = read_text(path, largest_report);
+  const Admitted original = admit(text, path.string());
+  ReportFile file = ReportFile::load(path).value();
+  causes.attach_to(file);
   Json report = Json::parse(text);
-  embed(dossier, report);
+  embed(file, report);
   report["origin"] = as_runner && !original.calls_itself_community ? runner_origin : community_origin;
   Submission submission{.removed = scrub(report, PrivateWords::of_this_machine())};
   submission.text = report.dump(1, ' ', true, Json::error_handler_t::replace) + "\n";
-  submission.id = admit(submission.text, file.string()).id;
+  submission.id = admit(submission.text, path.string()).id;
   return submission;
 }
 
@@ -77,26 +79,25 @@ void require_collector_url(const std::string& url, bool with_token) {
 }
 
 Receipt post_submission(const Submission& submission, const std::string& url, const std::string& token) {
-  constexpr double patience_seconds = 120;
+  constexpr double timeout_seconds = 120;
   const std::string root = url.substr(0, url.find_last_not_of('/') + 1);
   const Stopwatch waited;
   const HttpReply reply = send_all({{root + reports_route, submission.text, token}}, [&] {
-                            return waited.seconds() < patience_seconds;
+                            return waited.seconds() < timeout_seconds;
                           }).front();
   if (reply.status == 0) {
     throw trouble("cannot reach {}: {}. Check the URL, and send it again.", root, reply.body);
   }
   const auto fields = nlohmann::json::parse(reply.body, nullptr, false);
-  const auto text_at = [&](const char* key) {
-    return fields.contains(key) && fields[key].is_string() ? fields[key].get<std::string>() : "";
-  };
-  if (!reply.ok() || text_at("id").empty()) {
-    const std::string cause =
-        text_at("error").empty() ? "that is no collector's answer. Check the URL." : text_at("error");
+  if (!reply.ok() || text_at(fields, "/id").empty()) {
+    const std::string cause = text_at(fields, "/error").empty()
+                                  ? "that is no collector's answer. Check the URL."
+                                  : text_at(fields, "/error");
     throw Error(reply.status >= 500 || reply.status == 429 ? Error::Kind::trouble : Error::Kind::bad_input,
                 fmt::format("{} answered {}: {:.500}", root, reply.status, cause));
   }
-  return {root + "/" + site::page_of_run(text_at("id")), text_at("origin"), reply.status != 201};
+  return {root + "/" + site::page_of_run(text_at(fields, "/id")), text_at(fields, "/origin"),
+          reply.status != 201};
 }
 
 }  // namespace gfxcheck

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dashboards/dossier.hpp"
+#include "dashboards/report_file.hpp"
 #include "dashboards/sharing/privacy.hpp"
 
 namespace gfxcheck {
@@ -10,14 +10,14 @@ struct Submission {
   // Exactly what is shown, written or sent. It is ASCII.
   std::string text;
   Removals removed;
-  // The collector's, and its file's name in a reports repository.
+  // Its id at a collector. In a reports repository, this is its file's name.
   std::string id;
 
   std::string file_name() const { return id + ".json"; }
 };
 
 // Only a holder of a collector's token speaks for a runner.
-Submission prepare_submission(const fs::path& file, const Causes& causes, bool as_runner);
+Submission prepare_submission(const fs::path& path, const Causes& causes, bool as_runner);
 
 // Refuses a file that is not as `submit --file` writes it.
 void verify_submission(const fs::path& file);

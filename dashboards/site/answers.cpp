@@ -23,12 +23,17 @@ std::vector<Decision> decisions_of_gate(const MatrixResult& gate) {
   std::vector<Decision> decisions;
   for (auto& [engine, result] : by_engine) {
     result.is_gate = true;
+    result.unreadable = gate.unreadable;
+    std::ranges::copy_if(gate.newer_failures, std::back_inserter(result.newer_failures),
+                         [&of = result.cells](const NewerFailure& failure) {
+                           return failure.engine == of.front().names.engine;
+                         });
     if (gate.untested_targets.contains(engine)) {
       result.untested_targets[engine] = gate.untested_targets.at(engine);
     }
     Decision& decision = decisions.emplace_back(
         Decision{engine, "", result.verdict(), tally_of(result) + ".", {}, caveats_of(result)});
-    std::ranges::stable_sort(result.cells, {}, &CellResult::standing);
+    std::ranges::stable_sort(result.cells, {}, &CellResult::status);
     for (CellResult& cell : result.cells) {
       decision.build = decision.build.empty() ? cell.facts["label"] : decision.build;
       if (cell.blocks()) {
@@ -36,10 +41,15 @@ std::vector<Decision> decisions_of_gate(const MatrixResult& gate) {
         std::erase(place, "");
         decision.blockers.push_back(
             {join(place, ", "),
-             clipped(fmt::format("{}. {}", words_for(cell.standing), join(cell.reasons, " ")),
+             clipped(fmt::format("{}. {}", words_for(cell.status), join(cell.reasons, " ")),
                      sentence_letters),
              cell.report});
       }
+    }
+    // Two builds can have one label, and a build that has not been run has none.
+    if (gate.builds.contains(engine)) {
+      decision.caveats.insert(decision.caveats.begin(),
+                              fmt::format("This is about the build {}.", gate.builds.at(engine)));
     }
   }
   return decisions;
@@ -48,7 +58,7 @@ std::vector<Decision> decisions_of_gate(const MatrixResult& gate) {
 // Each engine's build is the one that it last ran. Without a matrix, it is the newest.
 std::map<std::string, const Build*> candidates_on(const Board& board) {
   std::map<std::string, const Build*> candidates;
-  for (const Entry& entry : board.entries) {
+  for (const BoardRun& entry : board.entries) {
     if (!entry.setup.community) {
       const Build*& build = candidates[entry.seen->engine];
       build = build == nullptr || !entry.seen->engine.empty() || entry.build->rank > build->rank ? entry.build
@@ -70,8 +80,8 @@ std::vector<Decision> decisions_of_reports(const Board& board) {
       const auto square = row.find(build->rank);
       setups += square != row.end() ? 1 : 0;
       if (square != row.end() && square->second.mark >= Mark::flaky) {
-        const Observation& seen = *square->second.entry->seen;
-        decision.blockers.push_back({setup.target + ", " + setup.stack(), seen.story, seen.run.path});
+        const DeviceRun& seen = *square->second.entry->seen;
+        decision.blockers.push_back({setup.target + ", " + setup.stack(), seen.message, seen.run.path});
       }
     }
     const size_t failing = decision.blockers.size();
@@ -83,7 +93,7 @@ std::vector<Decision> decisions_of_reports(const Board& board) {
   return decisions;
 }
 
-std::string what_changed(const Entry& before, const Entry& after) {
+std::string what_changed(const BoardRun& before, const BoardRun& after) {
   Lines changes;
   for (const Difference& change : differences(before.seen->run.facts, after.seen->run.facts)) {
     if (change.name != "label") {
@@ -97,27 +107,27 @@ std::string what_changed(const Entry& before, const Entry& after) {
 }
 
 // A set-up that was already failing can still break further.
-std::optional<std::string> breakage_in(const Entries& track, const std::string& yesterday) {
-  const auto is_judged = [](const Entry* entry) { return entry->seen->mark != Mark::untested; };
+std::optional<std::string> breakage_in(const BoardRuns& track, const std::string& yesterday) {
+  const auto is_judged = [](const BoardRun* entry) { return entry->seen->mark != Mark::untested; };
   const auto latest = std::ranges::find_if(track | std::views::reverse, is_judged);
   if (latest == track.rend() || (*latest)->seen->mark < Mark::flaky ||
       (*latest)->seen->run.started < yesterday) {
     return std::nullopt;
   }
-  const Entry* before = (*latest)->previous;
+  const BoardRun* before = (*latest)->previous;
   while (before != nullptr && before->seen->run.started >= yesterday && before->seen->mark >= Mark::flaky) {
     before = before->previous;
   }
-  const Observation& now = *(*latest)->seen;
+  const DeviceRun& now = *(*latest)->seen;
   if (before == nullptr || !is_failure(before->seen->mark)) {
-    return now.story + " " + (before == nullptr ? "It has never passed." : what_changed(*before, **latest));
+    return now.message + " " + (before == nullptr ? "It has never passed." : what_changed(*before, **latest));
   }
-  for (const StoredCase& failed : now.run.cases) {
-    const auto is_same = [&](const StoredCase& earlier) {
+  for (const JudgedCase& failed : now.run.cases()) {
+    const auto is_same = [&](const JudgedCase& earlier) {
       return earlier.id == failed.id && earlier.classes == failed.classes;
     };
-    if (failed.status == Status::fail && std::ranges::none_of(before->seen->run.cases, is_same)) {
-      return fmt::format("{}: {}. {}", failed.id, failed.story, what_changed(*before, **latest));
+    if (failed.status == Status::fail && std::ranges::none_of(before->seen->run.cases(), is_same)) {
+      return fmt::format("{}: {} {}", failed.id, failed.message, what_changed(*before, **latest));
     }
   }
   return std::nullopt;
@@ -126,7 +136,7 @@ std::optional<std::string> breakage_in(const Entries& track, const std::string& 
 std::vector<Change> changes_on(const Board& board, const std::string& yesterday) {
   std::vector<Change> changes;
   for (const auto& [name, track] : board.tracks) {
-    const Entry& last = *track.back();
+    const BoardRun& last = *track.back();
     if (last.setup.community || last.seen->run.started < yesterday) {
       continue;
     }
@@ -134,7 +144,7 @@ std::vector<Change> changes_on(const Board& board, const std::string& yesterday)
     const bool is_shown =
         !last.seen->engine.empty() || board.rows.at(last.setup).at(last.build->rank).entry == &last;
     if (const auto breakage = breakage_in(track, yesterday)) {
-      const Entry* failed = last.seen->mark == Mark::untested ? last.previous : &last;
+      const BoardRun* failed = last.seen->mark == Mark::untested ? last.previous : &last;
       if (is_shown || failed != &last) {
         const std::string& first_bad = failed->seen->first_bad;
         changes.push_back({Change::Kind::broke, failed,
@@ -148,7 +158,7 @@ std::vector<Change> changes_on(const Board& board, const std::string& yesterday)
                          is_flake ? "It failed, then passed with nothing changed."
                                   : clipped(what_changed(*last.previous, last), sentence_letters)});
     } else if (last.seen->mark == Mark::untested && !last.seen->engine.empty()) {
-      changes.push_back({Change::Kind::no_verdict, &last, last.seen->story});
+      changes.push_back({Change::Kind::no_verdict, &last, last.seen->message});
     }
     if (!last.slowdowns.empty()) {
       const Slowdown& slow = last.slowdowns.front();
@@ -163,8 +173,8 @@ std::vector<Change> changes_on(const Board& board, const std::string& yesterday)
 }
 
 bool is_newer(const Square& one, const Square& other) {
-  const Entry& left = *one.entry;
-  const Entry& right = *other.entry;
+  const BoardRun& left = *one.entry;
+  const BoardRun& right = *other.entry;
   return left.build != right.build ? left.build->rank > right.build->rank
                                    : is_naturally_before(right.setup.stack(), left.setup.stack());
 }
@@ -172,7 +182,7 @@ bool is_newer(const Square& one, const Square& other) {
 void add_row(const Setup& setup, const Row& row, Target& target) {
   std::map<std::pair<std::string, bool>, Fault> faults;
   for (const auto& [rank, square] : row) {
-    const Observation& seen = *square.entry->seen;
+    const DeviceRun& seen = *square.entry->seen;
     if (is_failure(square.mark)) {
       Fault& fault = faults.try_emplace({seen.fault, seen.builtin}, Fault{square}).first->second;
       ++fault.builds;
@@ -183,8 +193,11 @@ void add_row(const Setup& setup, const Row& row, Target& target) {
                         each.entry->setup.rocm.empty());
     };
     if (const auto rival = std::ranges::find(target.right, kind(square), kind); is_right(square.mark)) {
-      rival == target.right.end() ? target.right.push_back(square)
-                                  : void(*rival = is_newer(square, *rival) ? square : *rival);
+      if (rival == target.right.end()) {
+        target.right.push_back(square);
+      } else if (is_newer(square, *rival)) {
+        *rival = square;
+      }
     }
   }
   std::ranges::copy(faults | std::views::values, std::back_inserter(target.faults));
@@ -205,7 +218,7 @@ std::vector<Target> targets_on(const Board& board) {
   for (const auto& [setup, row] : board.rows) {
     add_row(setup, row, by_name[setup.target]);
   }
-  for (const Entry& entry : board.entries) {
+  for (const BoardRun& entry : board.entries) {
     by_name[entry.setup.target].entries.push_back(&entry);
     by_name[entry.setup.target].devices.insert(entry.seen->device);
   }
@@ -240,7 +253,7 @@ Answers answer(const Board& board, const std::optional<MatrixResult>& gate) {
   std::ranges::stable_sort(answers.decisions, {}, [](const Decision& each) {
     return std::pair(each.verdict != Verdict::fail, each.verdict == Verdict::pass);
   });
-  for (const Entry& entry : board.entries) {
+  for (const BoardRun& entry : board.entries) {
     answers.last_run = entry.setup.community ? answers.last_run : entry.seen->run.started;
   }
   answers.ran_since_yesterday = answers.last_run >= yesterday;

@@ -32,7 +32,7 @@ struct Change {
   enum class Kind { broke, no_verdict, slower, fixed };
 
   Kind kind = Kind::broke;
-  const Entry* entry = nullptr;
+  const BoardRun* entry = nullptr;
   std::string detail;
 };
 std::string_view name_of(Change::Kind kind);
@@ -58,7 +58,7 @@ struct Target {
   // community.
   std::vector<Square> right;
   std::vector<Fault> faults;
-  Entries entries;
+  BoardRuns entries;
 };
 
 struct Answers {

@@ -10,7 +10,7 @@ namespace {
 // A matrix knows a build by all its files, and a lone check by those that it loads.
 using Aliases = std::map<std::string, std::string>;
 
-Build build_of(const Observation& seen, const Aliases& aliases) {
+Build build_of(const DeviceRun& seen, const Aliases& aliases) {
   Build build{seen.build_name, seen.run.fact("build"), seen.builtin, seen.setup.community};
   if (build.community || build.builtin) {
     build.sha256 = build.community ? "" : seen.engine_sha256;
@@ -31,11 +31,11 @@ void rank(std::deque<Build>& builds) {
   }
 }
 
-void follow(const std::vector<Entry*>& track) {
-  std::vector<const Run*> timed;
-  const Entry* last_verdict = nullptr;
-  for (Entry* entry : track) {
-    const Observation& seen = *entry->seen;
+void follow(const std::vector<BoardRun*>& track) {
+  std::vector<const RunSummary*> timed;
+  const BoardRun* last_verdict = nullptr;
+  for (BoardRun* entry : track) {
+    const DeviceRun& seen = *entry->seen;
     entry->previous = last_verdict;
     if (seen.mark != Mark::untested) {
       last_verdict = entry;
@@ -52,10 +52,10 @@ void follow(const std::vector<Entry*>& track) {
 }
 
 // Running again mends nothing, so a pass after a failure is no pass.
-Square square_of_track(const Entries& runs) {
+Square square_of_track(const BoardRuns& runs) {
   Square square{Mark::untested, runs.back()};
   bool passed = false;
-  for (const Entry* entry : runs) {
+  for (const BoardRun* entry : runs) {
     const Mark mark = entry->seen->mark;
     passed = passed || is_right(mark) || entry->seen->partial;
     if (mark != Mark::untested && (is_failure(mark) || !is_failure(square.mark))) {
@@ -73,37 +73,37 @@ bool tells_more(const Square& one, const Square& other) {
   if (weight(one) != weight(other)) {
     return weight(one) > weight(other);
   }
-  return one.entry->seen->run.cases.size() > other.entry->seen->run.cases.size();
+  return one.entry->seen->run.cases().size() > other.entry->seen->run.cases().size();
 }
 
 }  // namespace
 
-Board::Board(std::vector<const Observation*> observations) {
-  std::ranges::stable_sort(observations, {},
-                           [](const Observation* seen) -> const auto& { return seen->run.started; });
+Board::Board(std::vector<const DeviceRun*> device_runs) {
+  std::ranges::stable_sort(device_runs, {},
+                           [](const DeviceRun* seen) -> const auto& { return seen->run.started; });
   Aliases aliases;
-  for (const Observation* seen : observations) {
+  for (const DeviceRun* seen : device_runs) {
     if (!seen->engine.empty() && !seen->engine_sha256.empty()) {
       aliases[seen->engine_sha256] = seen->run.fact("build");
     }
   }
   std::map<std::tuple<bool, bool, std::string>, Build*> known;
-  std::map<std::string, std::vector<Entry*>> by_track;
-  for (const Observation* seen : observations) {
+  std::map<std::string, std::vector<BoardRun*>> by_track;
+  for (const DeviceRun* seen : device_runs) {
     Build fresh = build_of(*seen, aliases);
     Build*& build = known[{fresh.community, fresh.builtin, fresh.sha256.empty() ? fresh.name : fresh.sha256}];
     build = build != nullptr ? build : &builds.emplace_back(std::move(fresh));
     // An audit knows only the name in the matrix file.
     build->name = seen->run.fact("label").empty() ? build->name : seen->build_name;
     build->last_run = seen->run.started;
-    by_track[seen->track].push_back(&entries.emplace_back(Entry{seen, build, seen->setup}));
+    by_track[seen->track].push_back(&entries.emplace_back(BoardRun{seen, build, seen->setup}));
   }
   rank(builds);
   for (const auto& [name, track] : by_track) {
     follow(track);
     tracks[name].assign(track.begin(), track.end());
-    std::map<std::pair<Setup, size_t>, Entries> alike;
-    for (const Entry* entry : track) {
+    std::map<std::pair<Setup, size_t>, BoardRuns> alike;
+    for (const BoardRun* entry : track) {
       alike[{entry->setup, entry->build->rank}].push_back(entry);
     }
     for (const auto& [place, runs] : alike) {

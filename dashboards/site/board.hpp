@@ -2,10 +2,10 @@
 
 #include <deque>
 
-#include "dashboards/site/observation.hpp"
+#include "dashboards/site/device_run.hpp"
 #include "matrix/history.hpp"
 
-// What all the observations show together.
+// What all the runs show together.
 namespace gfxcheck::site {
 
 // A column of the grid.
@@ -20,13 +20,13 @@ struct Build {
   size_t rank = 0;
 };
 
-// An observation, in the light of those before it.
-struct Entry {
-  const Observation* seen = nullptr;
+// A run on one device, with what the runs before it showed.
+struct BoardRun {
+  const DeviceRun* seen = nullptr;
   const Build* build = nullptr;
   Setup setup;
   // Its track's last verdict before it.
-  const Entry* previous = nullptr;
+  const BoardRun* previous = nullptr;
   std::vector<Slowdown> slowdowns;
 
   bool is_regression() const {
@@ -41,23 +41,23 @@ struct Entry {
 struct Square {
   Mark mark = Mark::untested;
   // The run that tells most.
-  const Entry* entry = nullptr;
+  const BoardRun* entry = nullptr;
 };
 
 // From the oldest to the newest.
-using Entries = std::vector<const Entry*>;
+using BoardRuns = std::vector<const BoardRun*>;
 // By the build's rank, from the newest.
 using Row = std::map<size_t, Square, std::greater<>>;
 
 struct Board {
-  explicit Board(std::vector<const Observation*> observations);
+  explicit Board(std::vector<const DeviceRun*> device_runs);
   Board(const Board&) = delete;
   Board& operator=(const Board&) = delete;
 
   std::deque<Build> builds;
   // From the oldest to the newest.
-  std::deque<Entry> entries;
-  std::map<std::string, Entries> tracks;
+  std::deque<BoardRun> entries;
+  std::map<std::string, BoardRuns> tracks;
   std::map<Setup, Row> rows;
 };
 

@@ -1,13 +1,13 @@
 #include "dashboards/site/feed.hpp"
 
 #include "dashboards/site/target_page.hpp"
-#include "validation/json_values.hpp"
+#include "report/json_values.hpp"
 
 namespace gfxcheck::site {
 namespace {
 
 Json square_json(const Square& square) {
-  const Entry& entry = *square.entry;
+  const BoardRun& entry = *square.entry;
   return {{"status", look_of(square.mark).name},
           {"target", entry.setup.target},
           {"build", entry.build->name},
@@ -76,7 +76,7 @@ std::string badge_svg(const Target& target) {
   const MarkLook& look = look_of(target.latest ? target.latest->mark : Mark::untested);
   std::string result(look.word);
   if (target.latest) {
-    const Entry& entry = *target.latest->entry;
+    const BoardRun& entry = *target.latest->entry;
     result += fmt::format(", {}{}", entry.build->name, entry.setup.community ? " (community)" : "");
   }
   const auto width_of = [](const std::string& text) { return 7 * text.size() + 12; };

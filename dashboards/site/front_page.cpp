@@ -34,7 +34,11 @@ Html folded(const std::vector<Html>& items, size_t in_sight, size_t kilobytes) {
   Html first;
   Allowance others(kilobytes);
   for (size_t index = 0; index < items.size(); ++index) {
-    index < in_sight ? void(first += items[index]) : others.add(items[index]);
+    if (index < in_sight) {
+      first += items[index];
+    } else {
+      others.add(items[index]);
+    }
   }
   return items.size() <= in_sight ? first
                                   : html("{}<details><summary>{} more</summary>{}{}</details>", first,
@@ -84,7 +88,7 @@ Html changes_html(const Answers& answers) {
   std::vector<Html> items;
   items.reserve(answers.changes.size());
   for (const Change& change : answers.changes) {
-    const Entry& entry = *change.entry;
+    const BoardRun& entry = *change.entry;
     items.push_back(html(
         R"(<div class="card"><p>{} <a href="{}">{} on {}, {}</a></p><p>{}</p></div>)",
         mark_html(marks.at(static_cast<size_t>(change.kind)), replace_all(name_of(change.kind), "-", " ")),

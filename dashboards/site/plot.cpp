@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "dashboards/site/page.hpp"
 
@@ -50,28 +51,22 @@ double y_of_share(double share) {
 
 }  // namespace
 
-Html error_plot(JsonValue phase) {
+Html error_plot(const PhaseResult& phase) {
   constexpr size_t most_points = 256;
-  std::vector<std::vector<JsonValue>> points;
-  for (const JsonValue pair : phase["by_position"].items()) {
-    if (pair.items().size() == 2 && points.size() < most_points) {
-      points.push_back(pair.items());
-    }
-  }
+  const auto points = std::span(phase.by_position).first(std::min(most_points, phase.by_position.size()));
   if (points.empty()) {
     return {};
   }
   Html drawing = html("{}{}{}{}", level(top, "NaN"), level(y_of_share(100), "≥100×"),
                       level(y_of_share(1), "limit", "limit"), level(y_of_share(0.01), "0.01×"));
-  const double first = points.front().front().number();
-  const double last = points.back().front().number();
-  for (const std::vector<JsonValue>& pair : points) {
-    const JsonValue share = pair.back();
+  const double first = points.front().position;
+  const double last = points.back().position;
+  for (const auto& [position, share] : points) {
+    const bool is_finite = std::isfinite(share);
     drawing +=
-        point(x_at(pair.front().number(), first, last), share.exists() ? y_of_share(share.number()) : top,
-              !share.exists() || share.number() > 1);
+        point(x_at(position, first, last), is_finite ? y_of_share(share) : top, !is_finite || share > 1);
   }
-  return figure(fmt::format("Error by position, in {}. Crosses are wrong.", phase["name"].view()), drawing,
+  return figure(fmt::format("Error by position, in {}. Crosses are wrong.", phase.name), drawing,
                 fmt::format("token {:.0f}", first + 1), fmt::format("token {:.0f}", last + 1));
 }
 

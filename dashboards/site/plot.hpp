@@ -3,12 +3,12 @@
 #include <vector>
 
 #include "dashboards/site/html.hpp"
-#include "support/json_input.hpp"
+#include "report/case_result.hpp"
 
 namespace gfxcheck::site {
 
 // Error by position, against the limit. Nothing if the report has none for this phase.
-Html error_plot(JsonValue phase);
+Html error_plot(const PhaseResult& phase);
 
 struct SpeedPoint {
   std::string build;

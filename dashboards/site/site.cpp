@@ -41,28 +41,27 @@ void remove_others(const fs::path& folder, const std::set<std::string>& kept) {
 
 }  // namespace
 
-void Site::add(const Dossier& dossier, std::vector<Observation> observations) {
-  observations_[dossier.id] = std::move(observations);
-  if (gate_ && dossier.report.cell && !dossier.report.community) {
-    (for_gate_[dossier.id] = dossier.report).path = page_of_run(dossier.id);
+void Site::add(const ReportFile& file, std::vector<DeviceRun> device_runs) {
+  device_runs_[file.id] = std::move(device_runs);
+  if (gate_ && file.summary.cell && !file.summary.community) {
+    (for_gate_[file.id] = file.summary).path = page_of_run(file.id);
   }
 }
 
-Files Site::overview(size_t left_out) const {
-  std::vector<const Observation*> all;
-  for (const auto& [id, observations] : observations_) {
-    std::ranges::transform(observations, std::back_inserter(all),
-                           [](const Observation& seen) { return &seen; });
+Files Site::overview(const std::vector<UnreadableFile>& unreadable) const {
+  std::vector<const DeviceRun*> all;
+  for (const auto& [id, device_runs] : device_runs_) {
+    std::ranges::transform(device_runs, std::back_inserter(all), [](const DeviceRun& seen) { return &seen; });
   }
-  Archive archive;
-  for (const auto& [id, report] : for_gate_) {
-    archive.reports.push_back(report);
+  ReportSet reports{.unreadable = unreadable};
+  for (const auto& [id, run] : for_gate_) {
+    reports.runs.push_back(run);
   }
-  std::ranges::stable_sort(archive.reports, {}, &Run::started);
+  reports.sort();
   const Board board(std::move(all));
-  const Answers answers = answer(board, gate_ ? std::optional(gate_(archive)) : std::nullopt);
+  const Answers answers = answer(board, gate_ ? std::optional(gate_(reports)) : std::nullopt);
   Files files = assets();
-  files["index.html"] = front_page(board, answers, left_out);
+  files["index.html"] = front_page(board, answers, unreadable.size());
   files["feed.json"] = feed_json(answers);
   for (const Target& target : answers.targets) {
     files[badge_of_target(target.file_name)] = badge_svg(target);
@@ -78,33 +77,32 @@ Written write_site(const Words& places, const fs::path& folder, const Gate& gate
   const ReportFiles found = find_reports(places);
   const Causes causes(found);
   Site site(gate);
-  Written written{.unreadable = Words(found.files.size())};
+  Words problems(found.files.size());
   std::set<std::string> pages;
   std::mutex one_at_a_time;
   parallel_for(found.files.size(), [&](size_t index) {
-    std::optional<Dossier> dossier;
+    std::optional<ReportFile> file;
     try {
-      dossier = Dossier::load(found.files[index]);
+      file = ReportFile::load(found.files[index]);
     } catch (const Error& error) {
-      written.unreadable[index] = error.kind() != Error::Kind::interrupted ? error.what() : throw;
+      problems[index] = message_unless_interrupted(error);
     }
-    if (dossier) {
-      causes.attach_to(*dossier);
-      std::vector<Observation> observations = observe(*dossier);
-      write_file(folder / page_of_run(dossier->id), bytes_of(run_page(*dossier, observations)));
+    if (file) {
+      causes.attach_to(*file);
+      std::vector<DeviceRun> device_runs = device_runs_of(*file);
+      write_file(folder / page_of_run(file->id), bytes_of(run_page(*file, device_runs)));
       const std::scoped_lock lock(one_at_a_time);
-      pages.insert(page_of_run(dossier->id));
-      site.add(*dossier, std::move(observations));
+      pages.insert(page_of_run(file->id));
+      site.add(*file, std::move(device_runs));
     }
   });
-  std::erase(written.unreadable, "");
-  written.reports = site.size();
-  for (const auto& [name, text] : site.overview(written.unreadable.size())) {
+  const ReportSet unread{.unreadable = unreadable_among(found, problems)};
+  for (const auto& [name, text] : site.overview(unread.unreadable)) {
     write_file(folder / name, bytes_of(text));
     pages.insert(name);
   }
   remove_others(folder, pages);
-  return written;
+  return {site.size(), unread.unreadable_messages()};
 }
 
 }  // namespace gfxcheck::site

@@ -2,31 +2,31 @@
 
 #include <functional>
 
-#include "dashboards/site/observation.hpp"
+#include "dashboards/site/device_run.hpp"
 #include "dashboards/site/page.hpp"
 #include "matrix/gate.hpp"
 
 namespace gfxcheck::site {
 
 // Judges reports by a matrix file. Empty if there is none.
-using Gate = std::function<MatrixResult(const Archive&)>;
+using Gate = std::function<MatrixResult(const ReportSet&)>;
 
 // What is kept of each report, and the pages that are made from all of them.
 class Site {
 public:
   explicit Site(Gate gate) : gate_(std::move(gate)) {}
 
-  // It replaces one of the same id.
-  void add(const Dossier& dossier, std::vector<Observation> observations);
-  size_t size() const { return observations_.size(); }
+  // The report replaces any with the same id.
+  void add(const ReportFile& file, std::vector<DeviceRun> device_runs);
+  size_t size() const { return device_runs_.size(); }
 
-  // All but the pages of runs.
-  Files overview(size_t left_out = 0) const;
+  // Every file of the site, except the pages of single runs.
+  Files overview(const std::vector<UnreadableFile>& unreadable) const;
 
 private:
   Gate gate_;
-  std::map<std::string, std::vector<Observation>> observations_;
-  std::map<std::string, StoredReport> for_gate_;
+  std::map<std::string, std::vector<DeviceRun>> device_runs_;
+  std::map<std::string, RunSummary> for_gate_;
 };
 
 struct Written {

@@ -12,7 +12,7 @@ namespace gfxcheck::site {
 namespace {
 
 Html square_html(const Square& square, std::string_view root) {
-  const Entry& entry = *square.entry;
+  const BoardRun& entry = *square.entry;
   return html(R"({} <a href="{}{}">{}</a> with {}{})", mark_html(square.mark), root, entry.seen->run.path,
               entry.build->name, entry.setup.stack(), entry.setup.community ? " (community)" : "");
 }
@@ -25,7 +25,7 @@ Html speed_html(const Target& target) {
     std::vector<SpeedPoint> points;
   };
   std::map<std::pair<std::string, std::string>, Series> all;
-  for (const Entry* entry : target.entries | std::views::reverse) {
+  for (const BoardRun* entry : target.entries | std::views::reverse) {
     for (const auto& [rate, value] : entry->seen->run.rates) {
       const std::pair key(entry->seen->track, rate);
       if (entry->setup.community || (all.size() >= most_plots && !all.contains(key))) {
@@ -47,7 +47,7 @@ Html speed_html(const Target& target) {
   return if_any(R"(<h2>Speed over builds</h2><div class="tiles">{}</div>)", plots);
 }
 
-Lines changes_of(const Entry& entry) {
+Lines changes_of(const BoardRun& entry) {
   Lines changes{entry.is_regression() ? "regression" : "", entry.slowdowns.empty() ? "" : "slower",
                 entry.is_fix() ? "fixed" : ""};
   std::erase(changes, "");
@@ -59,8 +59,8 @@ Html history_html(const Target& target) {
   std::set<std::string> drivers;
   std::set<std::string> rocms;
   std::set<std::string> sorts;
-  for (const Entry* entry : target.entries | std::views::reverse) {
-    const Observation& seen = *entry->seen;
+  for (const BoardRun* entry : target.entries | std::views::reverse) {
+    const DeviceRun& seen = *entry->seen;
     Lines words = changes_of(*entry);
     const Html change = entry->is_regression() || !entry->slowdowns.empty()
                             ? html(R"(<span class="worse">▼ {}</span>)", join(words, ", "))
@@ -108,10 +108,10 @@ Html target_summary(const Target& target, std::string_view root, size_t most_fau
   summary += target.right.empty() ? html("<p>Nothing has passed a whole suite.</p>") : Html();
   summary += target.faults.empty() ? Html() : html("<h4>Known faults</h4>");
   for (const Fault& fault : target.faults | std::views::take(most_faults)) {
-    const Observation& seen = *fault.newest.entry->seen;
+    const DeviceRun& seen = *fault.newest.entry->seen;
     summary += html("<p>{}{}: {} {}</p>", square_html(fault.newest, root),
                     fault.builds > 1 ? ", and " + counted(fault.builds - 1, "older build") : "",
-                    fault.newest.mark == Mark::known ? seen.story : seen.fault + ".",
+                    fault.newest.mark == Mark::known ? seen.message : seen.fault + ".",
                     if_any("<b>Workaround:</b> {}", fault.workaround.empty() && !target.right.empty()
                                                         ? "use one that is known to be right."
                                                         : fault.workaround));

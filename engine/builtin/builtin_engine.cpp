@@ -5,6 +5,8 @@
 #include "engine/builtin/gpu/device_weights.hpp"
 #include "engine/builtin/worker/statuses.hpp"
 #include "engine/child/child_session.hpp"
+#include "engine/factory.hpp"
+#include "host/backend.hpp"
 #include "host/runtime.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
@@ -45,23 +47,23 @@ Failure failure_of(child::EngineProcess& process) {
 
 class WorkerSession : public child::ChildSession {
 public:
-  WorkerSession(const Survey& survey, const Launch& launch, Command command, Patience patience)
-      : ChildSession(survey, launch), command_(std::move(command)), patience_(patience) {}
+  WorkerSession(const EngineInfo& info, const Launch& launch, Command command, Timeout timeout)
+      : ChildSession(info, launch), command_(std::move(command)), timeout_(timeout) {}
 
 private:
   std::unique_ptr<child::Connection> start() override {
-    return std::make_unique<child::Connection>(command_, patience_);
+    return std::make_unique<child::Connection>(command_, timeout_);
   }
   Failure silence(child::EngineProcess& process, bool /*greeted*/) override { return failure_of(process); }
   Result fits(const Scenario& /*scenario*/) override { return std::nullopt; }
 
   Command command_;
-  Patience patience_;
+  Timeout timeout_;
 };
 
-class WorkerInstruments : public Instruments {
+class WorkerProbes : public DeviceProbes {
 public:
-  WorkerInstruments(Command command, Patience patience) : command_(std::move(command)), patience_(patience) {}
+  WorkerProbes(Command command, Timeout timeout) : command_(std::move(command)), timeout_(timeout) {}
 
   std::variant<ProbeReading, Failure> probe(uint32_t which, std::span<const uint32_t> input) override {
     const std::optional<int32_t> lanes = is_ready() ? connection_->probe(which, input) : std::nullopt;
@@ -84,16 +86,37 @@ private:
     if (connection_) {
       return true;
     }
-    connection_ = std::make_unique<child::Connection>(command_, patience_);
+    connection_ = std::make_unique<child::Connection>(command_, timeout_);
     return connection_->read_lines().has_value();
   }
 
   Failure give_up() { return failure_of(std::exchange(connection_, nullptr)->process()); }
 
   Command command_;
-  Patience patience_;
+  Timeout timeout_;
   std::unique_ptr<child::Connection> connection_;
 };
+
+constexpr Capabilities builtin_capabilities{.has_probes = true, .is_control = true};
+
+fs::path worker_program() {
+  fs::path program = install_root() / GFXCHECK_WORKER;
+  if (!fs::exists(program)) {
+    throw trouble("{} is missing. Install gfxcheck again.", program.string());
+  }
+  return program;
+}
+
+std::string digest_of_worker_and_kernels() {
+  Sha256 identity;
+  identity.update(bytes_of(sha256_of_file(worker_program())));
+  for (const fs::path& entry : list_folder(install_root() / GFXCHECK_KERNEL_DIR)) {
+    for (const fs::path& file : fs::is_directory(entry) ? list_folder(entry) : std::vector{entry}) {
+      identity.update(bytes_of(sha256_of_file(file)));
+    }
+  }
+  return identity.finish();
+}
 
 class BuiltinEngine : public Engine {
 public:
@@ -101,18 +124,16 @@ public:
     if (!options_.flags.empty()) {
       throw bad_input("the built-in engine takes no flags. Name the build that they are for with --engine.");
     }
-    if (!fs::exists(program_)) {
-      throw trouble("{} is missing. Install gfxcheck again.", program_.string());
-    }
-    survey_ = {.label = "the built-in engine",
-               .is_builtin = true,
-               .sha256 = digest(),
-               .variables = result_changing_variables(options_.environment)};
+    info_ = {.label = "the built-in engine",
+             .capabilities = builtin_capabilities,
+             .sha256 = digest_of_worker_and_kernels(),
+             .no_gpu_remedy = "Install the GPU's driver. gfxcheck doctor tells what else is wrong.",
+             .variables = result_changing_variables(options_.environment)};
     for (const BackendName& backend : backends) {
       if (GFXCHECK_HAS_HIP || &backend == &backends.front()) {
-        take_survey(backend);
+        list_devices(backend);
       } else {
-        survey_.missing_libraries.push_back(
+        info_.missing_libraries.push_back(
             {backend.name,
              fmt::format("The built-in engine has no {} back end on {}.", backend.name, os.name),
              "Use its Vulkan device, or give a build with --engine."});
@@ -120,9 +141,9 @@ public:
     }
   }
 
-  const Survey& survey() const override { return survey_; }
+  const EngineInfo& info() const override { return info_; }
 
-  std::variant<Settings, std::string> adapt(const Scenario& scenario) const override {
+  std::variant<Settings, std::string> adapt(const Scenario& scenario, const Gguf& /*model*/) const override {
     Settings settings = scenario.settings;
     if (settings.placement != Placement::one_device) {
       return "The built-in engine keeps a model on one device.";
@@ -134,6 +155,17 @@ public:
     return settings;
   }
 
+  std::unique_ptr<Engine> restarted_with(const EngineOptions& options) const override {
+    return make_builtin_engine(options);
+  }
+
+  std::set<std::string> switches(const std::string& device) const override {
+    if (backend::of_device(device) != backend::vulkan) {
+      return {};
+    }
+    return {"GFXCHECK_VK_DISABLE=matrices", "GFXCHECK_VK_DISABLE=dots", "GFXCHECK_VK_LANES=32"};
+  }
+
   std::optional<std::string> lacks(const Gguf& model) const override {
     return gpu_obstacle(build_graph(model));
   }
@@ -141,64 +173,68 @@ public:
   std::unique_ptr<Session> open(const Launch& launch) const override {
     const Settings& settings = launch.settings;
     return std::make_unique<WorkerSession>(
-        survey_, launch,
+        info_, launch,
         command({"serve", launch.devices.front(), fs::absolute(launch.model->paths().front()).string(),
                  std::to_string(settings.micro_batch), std::to_string(settings.sequences),
                  std::string(name_of(settings.kv)), std::to_string(launch.length)}),
-        child::patience_for(launch, survey_, options_.patience_seconds));
+        child::timeout_for(launch, info_, options_.timeout_seconds));
   }
 
-  std::unique_ptr<Instruments> instruments(const std::string& device) const override {
+  std::unique_ptr<DeviceProbes> probes(const std::string& device) const override {
     if (device == cpu_device) {
       return nullptr;
     }
-    return std::make_unique<WorkerInstruments>(
+    return std::make_unique<WorkerProbes>(
         command({"serve", device}),
-        child::patience_for({.devices = {device}}, survey_, options_.patience_seconds));
+        child::timeout_for({.devices = {device}}, info_, options_.timeout_seconds));
   }
 
 private:
   Command command(Words arguments) const { return {program_, std::move(arguments), options_.environment}; }
 
-  std::string digest() const {
-    Sha256 identity;
-    identity.update(bytes_of(sha256_of_file(program_)));
-    for (const fs::path& entry : list_folder(install_root() / GFXCHECK_KERNEL_DIR)) {
-      for (const fs::path& file : fs::is_directory(entry) ? list_folder(entry) : std::vector{entry}) {
-        identity.update(bytes_of(sha256_of_file(file)));
-      }
-    }
-    return identity.finish();
-  }
-
-  // Each in a process of its own, so that a broken driver hides no other.
-  void take_survey(const BackendName& backend) {
-    child::Connection connection(command({"survey", backend.name}), {options_.patience_seconds});
+  // Each back end is asked in a process of its own, so that a broken driver hides no other.
+  void list_devices(const BackendName& backend) {
+    child::Connection connection(command({"survey", backend.name}), {options_.timeout_seconds});
     const auto lines = connection.read_lines();
     if (!lines) {
       const Failure failure = failure_of(connection.process());
-      survey_.log += failure.log;
-      survey_.blind_spots.push_back(
+      info_.log += failure.log;
+      info_.blind_spots.push_back(
           fmt::format("No {} device was checked: the program that listed them {}. Run gfxcheck doctor.",
                       backend.name, failure.detail));
       return;
     }
     for (const child::Connection::Line& line : *lines) {
       if (line[0] == "device") {
-        survey_.devices.push_back({line[1], line[3], line[2] == "integrated"});
+        info_.devices.push_back({line[1], line[3], line[2] == "integrated", line[4]});
       } else if (line[0] == "blind") {
-        survey_.blind_spots.push_back(line[1]);
+        info_.blind_spots.push_back(line[1]);
       } else if (line[0] == "missing") {
-        survey_.missing_libraries.push_back({backend.name, line[1], backend.remedy});
-      } else if (line[0] == "library" && std::ranges::count(survey_.libraries, line[1]) == 0) {
-        survey_.libraries.push_back(line[1]);
+        info_.missing_libraries.push_back({backend.name, line[1], backend.remedy});
+      } else if (line[0] == "library" && std::ranges::count(info_.libraries, line[1]) == 0) {
+        info_.libraries.push_back(line[1]);
       }
     }
   }
 
   EngineOptions options_;
-  fs::path program_ = install_root() / GFXCHECK_WORKER;
-  Survey survey_;
+  fs::path program_ = worker_program();
+  EngineInfo info_;
+};
+
+class BuiltinAdapter : public Adapter {
+public:
+  bool is_for(const EngineSource& source) const override { return source.name == builtin_engine_name; }
+  Capabilities capabilities() const override { return builtin_capabilities; }
+
+  std::unique_ptr<Engine> make(const EngineSource& /*source*/, const EngineOptions& options,
+                               const Cache& /*cache*/, const Notes& /*note*/) const override {
+    return make_builtin_engine(options);
+  }
+
+  std::string digest(const EngineSource& /*source*/, const Cache& /*cache*/) const override {
+    return digest_of_worker_and_kernels();
+  }
 };
 
 }  // namespace
@@ -207,17 +243,9 @@ std::unique_ptr<Engine> make_builtin_engine(const EngineOptions& options) {
   return std::make_unique<BuiltinEngine>(options);
 }
 
-std::unique_ptr<Engine> make_control(const EngineOptions& options) {
-  return make_builtin_engine(
-      {.environment = options.environment, .patience_seconds = options.patience_seconds});
-}
-
-std::vector<Device> devices_like(const Device& device, const Survey& control) {
-  std::vector<Device> alike = control.devices;
-  std::erase_if(alike, [&](const Device& each) { return each.description != device.description; });
-  std::ranges::stable_partition(alike, [&](const Device& each) { return each.name[0] == device.name[0]; });
-  std::ranges::stable_partition(alike, [&](const Device& each) { return each.name == device.name; });
-  return alike;
+const Adapter& builtin_adapter() {
+  static const BuiltinAdapter adapter;
+  return adapter;
 }
 
 }  // namespace gfxcheck

@@ -4,8 +4,8 @@
 #include <variant>
 #include <vector>
 
-#include "engine/model/architecture.hpp"
-#include "engine/model/gguf.hpp"
+#include "model/architecture.hpp"
+#include "model/gguf.hpp"
 
 namespace gfxcheck {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/model/architecture.hpp"
-#include "engine/model/gguf.hpp"
+#include "model/architecture.hpp"
+#include "model/gguf.hpp"
 
 namespace gfxcheck {
 

@@ -10,8 +10,8 @@
 namespace gfxcheck::child {
 namespace {
 
-std::vector<Entry> entries_of(const std::vector<Segment>& segments) {
-  std::vector<Entry> entries;
+std::vector<BatchToken> entries_of(const std::vector<Segment>& segments) {
+  std::vector<BatchToken> entries;
   for (const Segment& segment : segments) {
     for (int position = segment.position; position < segment.end(); ++position) {
       entries.push_back({segment.tokens[position - segment.position], position, segment.sequence,
@@ -21,9 +21,13 @@ std::vector<Entry> entries_of(const std::vector<Segment>& segments) {
   return entries;
 }
 
-std::optional<Work> work_of(const std::vector<Connection::Line>& tally, const Survey& survey) {
+std::optional<Work> work_of(const std::vector<Connection::Line>& tally, const EngineInfo& info) {
   // Embeddings are looked up on the CPU by design, and the others compute nothing.
   constexpr std::array free_operations{"GET_ROWS", "NONE", "PERMUTE", "RESHAPE", "TRANSPOSE", "VIEW"};
+  // BLAS and the like are devices to ggml, but they run on the CPU.
+  const auto gpu_or_cpu = [&](const std::string& device) {
+    return std::ranges::count(info.devices, device, &Device::name) != 0 ? device : std::string(cpu_device);
+  };
   Work work;
   std::set<std::string> on_cpu;
   double multiplications = 0;
@@ -32,26 +36,28 @@ std::optional<Work> work_of(const std::vector<Connection::Line>& tally, const Su
       work.device_bytes = std::stoull(line[1]);
       continue;
     }
-    const std::string& operation = line[2];
     const std::vector<std::string> devices = backend::devices_behind(line[1]);
     for (const std::string& device : devices) {
-      // BLAS and the like are devices to ggml, but they run on the CPU.
-      const bool gpu = std::ranges::find(survey.devices, device, &Device::name) != survey.devices.end();
-      if (operation.starts_with("MUL_MAT")) {
-        const double part = std::stod(line[3]) / static_cast<double>(devices.size());
-        work.shares[gpu ? device : std::string(cpu_device)] += part;
+      if (line[0] == "layer-weights") {
+        const double part = std::stod(line[2]) / static_cast<double>(devices.size());
+        work.shares[gpu_or_cpu(device)] += part;
         multiplications += part;
-      }
-      if (!gpu && std::ranges::find(free_operations, operation) == free_operations.end()) {
-        on_cpu.insert(operation);
+      } else if (std::ranges::count(free_operations, line[2]) == 0) {
+        work.shares.emplace(gpu_or_cpu(device), 0);
+        if (gpu_or_cpu(device) == cpu_device) {
+          on_cpu.insert(line[2]);
+        }
       }
     }
+  }
+  if (multiplications == 0) {
+    return std::nullopt;
   }
   for (auto& [device, share] : work.shares) {
     share /= multiplications;
   }
   work.cpu_operations.assign(on_cpu.begin(), on_cpu.end());
-  return multiplications > 0 ? std::optional(work) : std::nullopt;
+  return work;
 }
 
 }  // namespace
@@ -67,7 +73,7 @@ Outcome ChildSession::run(const Scenario& scenario, Capture& capture) {
   for (step_ = 0; !failure && step_ < scenario.steps.size(); ++step_) {
     failure = std::visit([&](const auto& step) { return execute(step, capture); }, scenario.steps[step_]);
   }
-  if (load_failure_ || (failure && failure->kind != Failure::Kind::not_applicable)) {
+  if (failure) {
     connection_.reset();
     return {failure};
   }
@@ -77,7 +83,7 @@ Outcome ChildSession::run(const Scenario& scenario, Capture& capture) {
     connection_.reset();
     return outcome;
   }
-  return {failure, work_of(*tally, survey_), connection_->process().log()};
+  return {std::nullopt, work_of(*tally, info_), connection_->process().log()};
 }
 
 ChildSession::Result ChildSession::load() {
@@ -114,7 +120,7 @@ Failure ChildSession::stop(Failure::Kind kind, std::string detail) {
   return {kind, std::move(detail), connection_->process().log()};
 }
 
-ChildSession::Result ChildSession::decode(std::span<const Entry> entries, const RowHandler& on_row) {
+ChildSession::Result ChildSession::decode(std::span<const BatchToken> entries, const RowHandler& on_row) {
   constexpr int32_t no_room = 1;
   // A batch above the limit aborts.
   size_t most = std::max(1, limit("batch"));
@@ -134,7 +140,7 @@ ChildSession::Result ChildSession::decode(std::span<const Entry> entries, const 
                                               ? "computed a batch, but had no logits for it"
                                               : fmt::format("refused a batch, with the status {}", *status));
     }
-    for (const Entry& entry : batch) {
+    for (const BatchToken& entry : batch) {
       if (entry.wants_logits == 0) {
         continue;
       }
@@ -149,7 +155,7 @@ ChildSession::Result ChildSession::decode(std::span<const Entry> entries, const 
 }
 
 ChildSession::Result ChildSession::execute(const step::Decode& step, Capture& capture) {
-  return decode(entries_of(step.segments), [&](const Entry& entry, std::span<const float> logits) {
+  return decode(entries_of(step.segments), [&](const BatchToken& entry, std::span<const float> logits) {
     capture.row({step_, entry.sequence, entry.position}, logits);
   });
 }
@@ -164,7 +170,7 @@ ChildSession::Result ChildSession::execute(const step::Generate& step, Capture& 
   Result failure = execute(step::Clear{}, capture);
   bool wanted = true;
   for (int count = 0; !failure && wanted && count < step.count; ++count) {
-    failure = decode(entries_of(segments), [&](const Entry& entry, std::span<const float> logits) {
+    failure = decode(entries_of(segments), [&](const BatchToken& entry, std::span<const float> logits) {
       const Likely choice = most_likely(logits);
       generations[entry.sequence].tokens.push_back(choice.token);
       generations[entry.sequence].log_probabilities.push_back(choice.log_probability);
@@ -185,7 +191,7 @@ ChildSession::Result ChildSession::execute(const step::Forget& step, Capture& /*
   }
   return *done != 0
              ? Result()
-             : stop(Failure::Kind::not_applicable, "cannot go back to an earlier position with this model");
+             : stop(Failure::Kind::unsupported, "cannot go back to an earlier position with this model");
 }
 
 ChildSession::Result ChildSession::execute(const step::Clear& /*step*/, Capture& /*capture*/) {

@@ -9,7 +9,7 @@ namespace gfxcheck::child {
 // Runs scenarios over the protocol. Each kind of engine says how it starts, and what it can take.
 class ChildSession : public Session {
 public:
-  ChildSession(const Survey& survey, Launch launch) : survey_(survey), launch_(std::move(launch)) {}
+  ChildSession(const EngineInfo& info, Launch launch) : info_(info), launch_(std::move(launch)) {}
 
   Outcome run(const Scenario& scenario, Capture& capture) override;
 
@@ -29,17 +29,17 @@ protected:
   Failure stop(Failure::Kind kind, std::string detail);
 
 private:
-  using RowHandler = std::function<void(const Entry&, std::span<const float>)>;
+  using RowHandler = std::function<void(const BatchToken&, std::span<const float>)>;
 
   Result load();
   Failure lost() { return silence(connection_->process(), /*greeted=*/true); }
-  Result decode(std::span<const Entry> entries, const RowHandler& on_row);
+  Result decode(std::span<const BatchToken> entries, const RowHandler& on_row);
   Result execute(const step::Decode& step, Capture& capture);
   Result execute(const step::Generate& step, Capture& capture);
   Result execute(const step::Forget& step, Capture& capture);
   Result execute(const step::Clear& step, Capture& capture);
 
-  const Survey& survey_;
+  const EngineInfo& info_;
   Launch launch_;
   std::unique_ptr<Connection> connection_;
   std::map<std::string, std::string> facts_;

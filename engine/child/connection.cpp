@@ -14,8 +14,8 @@ Command with_channel(Command command) {
 
 }  // namespace
 
-Connection::Connection(Command command, Patience patience)
-    : process_(with_channel(std::move(command)), patience) {}
+Connection::Connection(Command command, Timeout timeout)
+    : process_(with_channel(std::move(command)), timeout) {}
 
 bool Connection::send(Request request, std::initializer_list<int32_t> numbers, Bytes rest) {
   ByteWriter message;
@@ -48,7 +48,7 @@ std::optional<std::vector<Connection::Line>> Connection::read_lines() {
   return lines;
 }
 
-std::optional<int32_t> Connection::decode(std::span<const Entry> entries) {
+std::optional<int32_t> Connection::decode(std::span<const BatchToken> entries) {
   return send(Request::decode, {static_cast<int32_t>(entries.size())}, std::as_bytes(entries)) ? read_number()
                                                                                                : std::nullopt;
 }

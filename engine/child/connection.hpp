@@ -11,12 +11,12 @@ class Connection {
 public:
   using Line = std::vector<std::string>;
 
-  Connection(Command command, Patience patience);
+  Connection(Command command, Timeout timeout);
 
   EngineProcess& process() { return process_; }
 
   std::optional<std::vector<Line>> read_lines();
-  std::optional<int32_t> decode(std::span<const Entry> entries);
+  std::optional<int32_t> decode(std::span<const BatchToken> entries);
   std::optional<int32_t> remove(const step::Forget& range);
   std::optional<int32_t> clear();
   std::optional<std::vector<Line>> tally();

@@ -17,8 +17,8 @@ Command logging_to(Command command, const fs::path& log) {
 
 }  // namespace
 
-EngineProcess::EngineProcess(Command command, Patience patience)
-    : process_(logging_to(std::move(command), folder_.path() / "log"), patience) {}
+EngineProcess::EngineProcess(Command command, Timeout timeout)
+    : process_(logging_to(std::move(command), folder_.path() / "log"), timeout) {}
 
 std::string EngineProcess::log() const {
   return replace_all(read_tail(folder_.path() / "log", log_limit), "\r\n", "\n");
@@ -34,16 +34,16 @@ Failure EngineProcess::failure() const {
           fmt::format("gave no answer for {}", human_seconds(process_.silent_seconds())), log()};
 }
 
-Patience patience_for(const Launch& launch, const Survey& survey, double seconds) {
-  const auto device = std::ranges::find(survey.devices, launch.devices.front(), &Device::name);
-  const bool computes_on_cpu = device == survey.devices.end() || is_software_device(device->description) ||
+Timeout timeout_for(const Launch& launch, const EngineInfo& info, double seconds) {
+  const auto device = std::ranges::find(info.devices, launch.devices.front(), &Device::name);
+  const bool computes_on_cpu = device == info.devices.end() || is_software_device(device->description) ||
                                launch.settings.cpu_may_help ||
                                launch.settings.placement == Placement::partial_offload;
   // Loading and one batch both take longer with each gigabyte.
   const double gigabytes =
       launch.model != nullptr ? static_cast<double>(launch.model->size_in_bytes()) / 1e9 : 0;
   return {seconds * (1 + gigabytes / 2),
-          computes_on_cpu ? Patience::Work::uses_processor : Patience::Work::touches_memory};
+          computes_on_cpu ? Timeout::Work::uses_processor : Timeout::Work::touches_memory};
 }
 
 }  // namespace gfxcheck::child

@@ -8,7 +8,7 @@ namespace gfxcheck::child {
 // An engine's program while it runs, and its log.
 class EngineProcess {
 public:
-  EngineProcess(Command command, Patience patience);
+  EngineProcess(Command command, Timeout timeout);
 
   WatchedProcess& watched() { return process_; }
   std::string log() const;
@@ -21,6 +21,6 @@ private:
 };
 
 // `seconds` is what the user allows for a small model.
-Patience patience_for(const Launch& launch, const Survey& survey, double seconds);
+Timeout timeout_for(const Launch& launch, const EngineInfo& info, double seconds);
 
 }  // namespace gfxcheck::child

@@ -6,12 +6,16 @@
 //   conversation = greeting (request reply)*
 //   greeting     = text
 //   text         = length:i32 lines of tab-separated fields, of which the first names the line
-//   request      = decode count:i32 Entry{count}           reply: status:i32 (f32{vocabulary} per wanted row)
+//   request      = decode count:i32 BatchToken{count}           reply: status:i32 (f32{vocabulary} per wanted
+//   row)
 //                | remove sequence:i32 first:i32 end:i32   reply: done:i32
 //                | clear                                   reply: done:i32
 //                | tally                                   reply: text
 //                | probe which:i32 count:i32 u32{count}    reply: lanes:i32 u32{count}
 //                | bandwidth                               reply: bytes_per_second:f64
+//
+// A tally has the lines "work DEVICE OPERATION COUNT", "layer-weights DEVICE COUNT" for the multiplications
+// by a layer's weights, and "memory BYTES". It covers the time since the last tally.
 //
 // The greeting tells the model and its limits. In a survey it tells the devices and libraries, and
 // the process then ends. The tap is never sent the last two requests.
@@ -25,7 +29,7 @@ inline constexpr const char* survey_variable = "GFXCHECK_TAP_SURVEY";
 
 enum class Request : int32_t { decode, remove, clear, tally, probe, bandwidth };
 
-struct Entry {
+struct BatchToken {
   int32_t token;
   int32_t position;
   int32_t sequence;

@@ -23,7 +23,7 @@ Build choose_build(const std::string& source, const Cache& cache, const EngineOp
       break;
     }
     Build build = inspect_build(copy, source, cache);
-    if (!make_engine(build, options)->survey().devices.empty()) {
+    if (!make_llama_engine(build, options)->info().devices.empty()) {
       return build;
     }
     note(fmt::format("{} finds no GPU.", copy.product));

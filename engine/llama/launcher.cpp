@@ -19,11 +19,11 @@ void append(Words& words, const Words& more) {
 
 }  // namespace
 
-Launcher::Launcher(Build build, const Environment& environment, UserFlags flags, double patience_seconds)
+Launcher::Launcher(Build build, const Environment& environment, UserFlags flags, double timeout_seconds)
     : build_(std::move(build)),
       environment_(build_.environment_from(environment)),
       flags_(std::move(flags)),
-      patience_seconds_(patience_seconds) {
+      timeout_seconds_(timeout_seconds) {
   // These would change settings behind our back.
   std::erase_if(environment_, [](const auto& variable) {
     return variable.first.starts_with("LLAMA_") && !is_llama_switch(variable.first);
@@ -38,8 +38,8 @@ void Launcher::learn_about_build() {
     command.environment = without_gpus(environment_);
     return command;
   };
-  child::EngineProcess help(asking("--help"), patience());
-  child::EngineProcess version(asking("--version"), patience());
+  child::EngineProcess help(asking("--help"), timeout());
+  child::EngineProcess version(asking("--version"), timeout());
   const std::optional<Exit> exit = help.watched().wait();
   help_ = help.log();
   if (exit && exit->succeeded()) {
@@ -123,7 +123,8 @@ Words Launcher::placement_arguments(const Launch& launch) const {
     return words;
   }
   const Placement placement = launch.settings.placement;
-  const int half_of_layers = launch.model->dimension("block_count").value_or(0) / 2 + 1;
+  // The output counts as one layer, so it takes 2 to put any of the model's own layers on the GPU.
+  const int half_of_layers = std::max(launch.model->dimension("block_count").value_or(0) / 2 + 1, 2);
   Words words{"--device", join(launch.devices, ","), "--gpu-layers",
               std::to_string(placement == Placement::partial_offload ? half_of_layers : 999)};
   if (launch.settings.splits()) {

@@ -9,7 +9,7 @@ namespace gfxcheck::llama {
 // Turns a launch into a command line that this build understands.
 class Launcher {
 public:
-  Launcher(Build build, const Environment& environment, UserFlags flags, double patience_seconds);
+  Launcher(Build build, const Environment& environment, UserFlags flags, double timeout_seconds);
 
   const Build& build() const { return build_; }
   const Environment& environment() const { return environment_; }
@@ -29,7 +29,7 @@ public:
   // The server listens on loopback only.
   Command command(const Launch& launch, int port) const;
 
-  Patience patience() const { return {.idle_seconds = patience_seconds_}; }
+  Timeout timeout() const { return {.idle_seconds = timeout_seconds_}; }
 
   // The positions that we give each sequence.
   static int context_per_sequence(const Launch& launch);
@@ -42,7 +42,7 @@ private:
   Build build_;
   Environment environment_;
   UserFlags flags_;
-  double patience_seconds_;
+  double timeout_seconds_;
   std::string help_;
   std::optional<Failure> help_failure_;
   std::string label_;

@@ -1,9 +1,14 @@
 #include "engine/llama/llama_engine.hpp"
 
+#include <algorithm>
+
+#include "engine/llama/build_info.hpp"
 #include "engine/llama/loopback_server.hpp"
 #include "engine/llama/server_session.hpp"
-#include "engine/llama/survey.hpp"
+#include "engine/llama/switches.hpp"
 #include "engine/llama/tap_session.hpp"
+#include "engine/llama/tracer/record.hpp"
+#include "host/backend.hpp"
 
 namespace gfxcheck::llama {
 namespace {
@@ -11,8 +16,8 @@ namespace {
 // Runs through the tap until the build shows that it can't be tapped, and from then on through the server.
 class LlamaSession : public Session {
 public:
-  LlamaSession(const Launcher& launcher, const Survey& survey, Launch launch)
-      : launcher_(launcher), survey_(survey), launch_(std::move(launch)) {}
+  LlamaSession(const Launcher& launcher, const EngineInfo& info, Launch launch)
+      : launcher_(launcher), info_(info), launch_(std::move(launch)) {}
 
   Outcome run(const Scenario& scenario, Capture& capture) override {
     constexpr int most_ports = 3;
@@ -33,47 +38,59 @@ private:
   bool can_tap() const { return launcher_.build().tap_obstacle->empty(); }
 
   void open() {
-    const Patience patience = child::patience_for(launch_, survey_, launcher_.patience().idle_seconds);
+    const Timeout timeout = child::timeout_for(launch_, info_, launcher_.timeout().idle_seconds);
     uses_tap_ = can_tap();
-    session_ = uses_tap_ ? open_tap_session(launcher_, survey_, launch_, patience)
-                         : open_server_session(launcher_, launch_, patience);
+    session_ = uses_tap_ ? open_tap_session(launcher_, info_, launch_, timeout)
+                         : open_server_session(launcher_, launch_, timeout);
   }
 
   const Launcher& launcher_;
-  const Survey& survey_;
+  const EngineInfo& info_;
   Launch launch_;
   std::unique_ptr<Session> session_;
   bool uses_tap_ = false;
   int ports_lost_ = 0;
 };
 
+Environment environment_for_build(const EngineOptions& options) {
+  Environment environment = options.hides_gpus ? without_gpus(options.environment) : options.environment;
+  if (options.trace) {
+    environment[tracer::file_variable] = options.trace->file.string();
+    if (options.trace->allows_fusion) {
+      environment[tracer::fused_variable] = "1";
+    }
+  }
+  return environment;
+}
+
 class LlamaEngine : public Engine {
 public:
   LlamaEngine(const Build& build, const EngineOptions& options)
-      : launcher_(build, options.environment, UserFlags(options.flags), options.patience_seconds) {
+      : launcher_(build, environment_for_build(options), UserFlags(options.flags), options.timeout_seconds),
+        given_environment_(options.environment) {
     if (build.server().extension() != os.program_suffix) {
       throw bad_input("{} can't run on {}. Check it on its own system, or audit it here.",
                       build.server().string(), os.name);
     }
     launcher_.learn_about_build();
-    found_ = survey_build(launcher_);
+    found_ = read_build_info(launcher_);
     constexpr const char* visible = "GGML_VK_VISIBLE_DEVICES";
     // llama.cpp hides a software device unless it is named.
-    if (options.allow_software && !found_.survey.failure && found_.survey.devices.empty() &&
+    if (options.allow_software && !found_.info.failure && found_.info.devices.empty() &&
         !options.environment.contains(visible)) {
       Launcher with_software = launcher_;
       with_software.set_variable(visible, "0");
-      if (BuildSurvey found = survey_build(with_software); !found.survey.devices.empty()) {
+      if (BuildInfo found = read_build_info(with_software); !found.info.devices.empty()) {
         launcher_ = with_software;
         found_ = std::move(found);
       }
     }
   }
 
-  const Survey& survey() const override { return found_.survey; }
+  const EngineInfo& info() const override { return found_.info; }
 
   std::vector<std::string> blind_spots() const override {
-    std::vector<std::string> sentences = found_.survey.blind_spots;
+    std::vector<std::string> sentences = found_.info.blind_spots;
     if (const std::string& obstacle = *launcher_.build().tap_obstacle; !obstacle.empty()) {
       sentences.push_back(
           fmt::format("It was checked through its own server, because {}. The server gives one row of logits "
@@ -85,17 +102,60 @@ public:
     return sentences;
   }
 
-  std::variant<Settings, std::string> adapt(const Scenario& scenario) const override {
+  std::variant<Settings, std::string> adapt(const Scenario& scenario, const Gguf& model) const override {
     const Placement placement = scenario.settings.placement;
     // Where no back end splits by rows, older builds split by layers and say nothing.
-    if ((placement == Placement::row_split && found_.splits_rows == false) ||
+    if ((placement == Placement::row_split && !splits_rows()) ||
         (placement == Placement::tensor_split && !launcher_.knows("--split-mode", "tensor"))) {
       return fmt::format("This build has no --split-mode {} for its devices.", split_mode_of(placement));
     }
-    if (const auto settings = launcher_.flags().applied_to(scenario.settings)) {
-      return *settings;
+    const auto forgets = [](const Step& step) { return std::holds_alternative<step::Forget>(step); };
+    if (model.has_recurrent_state() && std::ranges::any_of(scenario.steps, forgets)) {
+      return "A model with recurrent layers can't go back to an earlier position.";
     }
-    return "The engine flags that you gave rule out this scenario's settings.";
+    const UserFlags& flags = launcher_.flags();
+    const std::optional<Settings> settings =
+        flags.applied_to(scenario.settings, model.dimension("block_count").value_or(0));
+    if (!settings || !flags.leave_room_for(scenario.length(), *settings)) {
+      return "The engine flags that you gave rule out this scenario's settings.";
+    }
+    return *settings;
+  }
+
+  std::unique_ptr<Engine> restarted_with(const EngineOptions& options) const override {
+    return make_llama_engine(build(), options);
+  }
+
+  Environment environment_from(const Environment& given) const override {
+    return build().copy.applied_to(given);
+  }
+
+  std::optional<EngineFiles> files() const override {
+    EngineFiles files{build().root(), build().libraries, build().library_folders};
+    files.binaries.insert(files.binaries.begin(), build().server());
+    return files;
+  }
+
+  std::set<std::string> switches(const std::string& device) const override {
+    return switches_in(build(), device);
+  }
+
+  std::optional<std::string> trace_obstacle() const override {
+    if (build().libraries.empty()) {
+      return Engine::trace_obstacle();
+    }
+    if (const std::string& obstacle = *build().tap_obstacle; !obstacle.empty()) {
+      return fmt::format("It can't be traced, because {}.", obstacle);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<PerplexityTool> perplexity_tool() const override {
+    const bool is_single = build().copy.server.is_single;
+    const fs::path folder = build().server().parent_path();
+    return PerplexityTool{is_single ? "llama perplexity" : "llama-perplexity",
+                          is_single || fs::exists(folder / "llama-perplexity") ? folder : fs::path(),
+                          build().environment_from(given_environment_)};
   }
 
   bool takes_flag(std::string_view flag, std::string_view value) const override {
@@ -103,23 +163,32 @@ public:
   }
 
   std::unique_ptr<Session> open(const Launch& launch) const override {
-    return std::make_unique<LlamaSession>(launcher_, found_.survey, launch);
+    return std::make_unique<LlamaSession>(launcher_, found_.info, launch);
   }
 
 private:
+  const Build& build() const { return launcher_.build(); }
+
+  bool splits_rows() const {
+    if (!found_.splits_rows) {
+      const auto is_vulkan = [](const Device& device) {
+        return backend::of_device(device.name) == backend::vulkan;
+      };
+      found_.splits_rows = !std::ranges::all_of(found_.info.devices, is_vulkan) && has_row_split(build());
+    }
+    return *found_.splits_rows;
+  }
+
   Launcher launcher_;
-  BuildSurvey found_;
+  Environment given_environment_;
+  // What the tap could not tell is found out when it is first needed.
+  mutable BuildInfo found_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_engine(const Build& build, const EngineOptions& options) {
+std::unique_ptr<Engine> make_llama_engine(const Build& build, const EngineOptions& options) {
   return std::make_unique<LlamaEngine>(build, options);
-}
-
-std::unique_ptr<Engine> make_cpu_engine(const Build& build, const EngineOptions& options) {
-  return make_engine(build, {.environment = without_gpus(options.environment),
-                             .patience_seconds = options.patience_seconds});
 }
 
 }  // namespace gfxcheck::llama

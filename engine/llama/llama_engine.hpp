@@ -2,14 +2,13 @@
 
 #include "engine/engine.hpp"
 #include "engine/llama/build.hpp"
-#include "support/system.hpp"
 
 namespace gfxcheck::llama {
 
-// Drives the build through the tap, or through its own HTTP interface where the tap can't get in.
-std::unique_ptr<Engine> make_engine(const Build& build, const EngineOptions& options);
+inline constexpr Capabilities llama_capabilities{
+    .has_own_files = true, .makes_goldens = true, .takes_llama_flags = true};
 
-// The same build, with every GPU hidden from it and none of the user's flags.
-std::unique_ptr<Engine> make_cpu_engine(const Build& build, const EngineOptions& options);
+// Drives the build through the tap, or through its own HTTP interface where the tap can't get in.
+std::unique_ptr<Engine> make_llama_engine(const Build& build, const EngineOptions& options);
 
 }  // namespace gfxcheck::llama

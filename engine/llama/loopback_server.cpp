@@ -19,9 +19,9 @@ LoopbackServer::LoopbackServer(const Launcher& launcher, const Launch& launch) {
 }
 
 bool LoopbackServer::is_ready() const {
-  server::Connection impatient = connection;
-  impatient.keep_waiting = [](double seconds) { return seconds < 1; };
-  return !impatient.get("/props").is_null();
+  server::Connection brief = connection;
+  brief.keep_waiting = [](double seconds) { return seconds < 1; };
+  return !brief.get("/props").is_null();
 }
 
 Failure failure_to_start(const child::EngineProcess& process) {

@@ -6,7 +6,6 @@ namespace gfxcheck::llama {
 
 // Runs scenarios through the build's own server on loopback, for a build that can't be tapped.
 // `launcher` must outlive the session.
-std::unique_ptr<Session> open_server_session(const Launcher& launcher, const Launch& launch,
-                                             Patience patience);
+std::unique_ptr<Session> open_server_session(const Launcher& launcher, const Launch& launch, Timeout timeout);
 
 }  // namespace gfxcheck::llama

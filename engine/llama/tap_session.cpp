@@ -13,8 +13,8 @@ namespace {
 
 class TapSession : public child::ChildSession {
 public:
-  TapSession(const Launcher& launcher, const Survey& survey, Launch launch, Patience patience)
-      : ChildSession(survey, std::move(launch)), launcher_(launcher), patience_(patience) {}
+  TapSession(const Launcher& launcher, const EngineInfo& info, Launch launch, Timeout timeout)
+      : ChildSession(info, std::move(launch)), launcher_(launcher), timeout_(timeout) {}
 
   Outcome run(const Scenario& scenario, Capture& capture) override {
     Outcome outcome = ChildSession::run(outputs_capped_ ? with_last_rows_only(scenario) : scenario, capture);
@@ -36,7 +36,7 @@ private:
     Command command = server_.emplace(launcher_, launch()).command;
     // Newer servers cap the outputs of a batch unless they pool. It leaves the logits as they are.
     command.arguments.insert(command.arguments.end(), {"--pooling", "mean"});
-    return std::make_unique<child::Connection>(with_tap(command), patience_);
+    return std::make_unique<child::Connection>(with_tap(command), timeout_);
   }
 
   // A tapped server never gets past its warm-up. One that is ready has warmed up in a way that we don't know.
@@ -81,7 +81,7 @@ private:
     if (sequences >= wanted.sequences && context >= scenario.length() && micro_batch_holds) {
       return std::nullopt;
     }
-    return stop(launcher_.flags().set_limits() ? Failure::Kind::not_applicable : Failure::Kind::harness,
+    return stop(launcher_.flags().set_limits() ? Failure::Kind::unsupported : Failure::Kind::harness,
                 fmt::format("has {} sequences of {} tokens in micro-batches of {}, not {} of {} in "
                             "micro-batches of {}. Leave out any flag that sets these",
                             sequences, context, limit("llama_n_ubatch"), wanted.sequences, scenario.length(),
@@ -89,7 +89,7 @@ private:
   }
 
   const Launcher& launcher_;
-  Patience patience_;
+  Timeout timeout_;
   std::optional<LoopbackServer> server_;
   bool outputs_capped_ = false;
 };
@@ -110,9 +110,9 @@ Command with_tap(Command command) {
   return command;
 }
 
-std::unique_ptr<Session> open_tap_session(const Launcher& launcher, const Survey& survey,
-                                          const Launch& launch, Patience patience) {
-  return std::make_unique<TapSession>(launcher, survey, launch, patience);
+std::unique_ptr<Session> open_tap_session(const Launcher& launcher, const EngineInfo& info,
+                                          const Launch& launch, Timeout timeout) {
+  return std::make_unique<TapSession>(launcher, info, launch, timeout);
 }
 
 }  // namespace gfxcheck::llama

@@ -87,8 +87,10 @@ void UserFlags::read(std::string_view name, const std::string& value) {
     const auto* named = std::ranges::find(placements, value, split_mode_of);
     split_ = named != placements.end() ? *named : Placement::one_device;
   } else if (is_any(name, {"-ngl", "--gpu-layers", "--n-gpu-layers"})) {
-    // 99 is how people write "all".
-    keeps_work_on_cpu_ |= value == "0" || positive(value).value_or(99) < 99;
+    // "all", "auto" and -1 put no limit on it.
+    gpu_layers_ = value == "0" ? 0 : positive(value);
+  } else if (is_any(name, {"-c", "--ctx-size"})) {
+    context_ = positive(value);
   } else if (is_any(name, {"-ot", "--override-tensor", "-cmoe", "--cpu-moe", "-ncmoe", "--n-cpu-moe", "-nkvo",
                            "--no-kv-offload"})) {
     keeps_work_on_cpu_ = true;
@@ -97,7 +99,7 @@ void UserFlags::read(std::string_view name, const std::string& value) {
       is_any(name, {"-c", "--ctx-size", "-b", "--batch-size", "-np", "--parallel", "-ub", "--ubatch-size"});
 }
 
-std::optional<Settings> UserFlags::applied_to(Settings settings) const {
+std::optional<Settings> UserFlags::applied_to(Settings settings, int layers) const {
   const Settings usual;
   const bool needs_flash_attention =
       settings.kv != KvType::f16 || quantises_values_ || split_ == Placement::tensor_split;
@@ -109,8 +111,13 @@ std::optional<Settings> UserFlags::applied_to(Settings settings) const {
                           settings.sequences <= sequences_.value_or(settings.sequences) &&
                           (!settings.splits() || settings.placement == split_.value_or(settings.placement));
   settings.sequences = sequences_.value_or(settings.sequences);
-  settings.cpu_may_help |= keeps_work_on_cpu_;
+  // llama.cpp counts the output as one more layer.
+  settings.cpu_may_help |= keeps_work_on_cpu_ || (gpu_layers_ && *gpu_layers_ <= layers);
   return compatible ? std::optional(settings) : std::nullopt;
+}
+
+bool UserFlags::leave_room_for(int length, const Settings& settings) const {
+  return !context_ || *context_ / settings.sequences >= length;
 }
 
 }  // namespace gfxcheck::llama

@@ -16,10 +16,13 @@ public:
 
   const std::vector<std::string>& words() const { return words_; }
 
-  // Nothing if the settings ask for something that the flags forbid.
-  std::optional<Settings> applied_to(Settings settings) const;
+  // The settings that would hold for a model with this many layers. Nothing if the flags forbid what the
+  // settings ask for.
+  std::optional<Settings> applied_to(Settings settings, int layers) const;
+  // Whether the context that they choose has `length` positions for each sequence.
+  bool leave_room_for(int length, const Settings& settings) const;
 
-  // Whether they choose the context or batch size, so that a scenario may not fit.
+  // Whether they choose the context or batch size.
   bool set_limits() const { return set_limits_; }
   bool set_cache_type() const { return kv_.has_value(); }
 
@@ -32,6 +35,8 @@ private:
   std::optional<KvType> kv_;
   std::optional<int> micro_batch_;
   std::optional<int> sequences_;
+  std::optional<int> context_;
+  std::optional<int> gpu_layers_;
   std::optional<Placement> split_;
   bool quantises_values_ = false;
   bool keeps_work_on_cpu_ = false;

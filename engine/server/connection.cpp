@@ -26,8 +26,9 @@ Failure failure_of(const HttpReply& reply, bool gave_up) {
     return gave_up ? Failure{Failure::Kind::timed_out, "gave no answer in time"}
                    : Failure{Failure::Kind::crashed, fmt::format("dropped the connection ({})", reply.body)};
   }
-  // 4xx says that the request was at fault, and 503 that the server is busy.
-  const bool engines_fault = reply.status >= 500 && reply.status != 503;
+  // 4xx says that the request was at fault, and 503 that the server is busy. 502 and 504 come from a proxy in
+  // between.
+  const bool engines_fault = reply.status >= 500 && (reply.status < 502 || reply.status > 504);
   return {engines_fault ? Failure::Kind::refused : Failure::Kind::harness,
           fmt::format("answered with HTTP status {}: {:.300}", reply.status, reply.body), reply.body};
 }
@@ -75,12 +76,6 @@ std::optional<Failure> Connection::post_all(const std::string& path, const std::
     }
   }
   return std::nullopt;
-}
-
-const json& field(const json& document, std::string_view pointer) {
-  static const json absent;
-  const json::json_pointer path{std::string(pointer)};
-  return document.contains(path) ? document.at(path) : absent;
 }
 
 float number_or_nan(const json& value) {

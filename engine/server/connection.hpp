@@ -5,6 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "engine/engine.hpp"
+#include "support/json_input.hpp"
 
 namespace gfxcheck::server {
 
@@ -30,9 +31,6 @@ struct Connection {
   std::optional<Failure> post_all(const std::string& path, const std::vector<nlohmann::json>& bodies,
                                   const std::function<void(size_t, const nlohmann::json&)>& read) const;
 };
-
-// The value at a JSON pointer such as "/data/0/id", or null.
-const nlohmann::json& field(const nlohmann::json& document, std::string_view pointer);
 
 // JSON has no NaN, so servers write null for it.
 float number_or_nan(const nlohmann::json& value);

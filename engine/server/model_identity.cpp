@@ -18,11 +18,6 @@ Error different_model(const Connection& connection, const std::string& held) {
                    connection.base_url, held.empty() ? "none at all" : held);
 }
 
-std::string text_at(const json& document, const std::string& pointer) {
-  const json& value = field(document, pointer);
-  return value.is_string() ? value.get<std::string>() : "";
-}
-
 // "koboldcpp/Qwen3-0.6B-Q8_0.gguf" and "qwen3_0.6b-q8_0" come out the same.
 std::string plain_name(const std::string& name) {
   std::string plain = replace_all(lower_case(name.substr(name.find_last_of("/\\") + 1)), "gguf", "");
@@ -47,7 +42,7 @@ std::optional<bool> is_same_file(const std::string& path, const Gguf& model, con
 
 // A router lists the arguments with which it would start each model.
 std::string routed_path(const json& entry) {
-  const json& arguments = field(entry, "/status/args");
+  const json& arguments = json_at(entry, "/status/args");
   for (size_t index = 1; arguments.is_array() && index < arguments.size(); ++index) {
     if (arguments[index - 1] == "--model" || arguments[index - 1] == "-m") {
       return text_at(arguments[index], "");
@@ -61,7 +56,7 @@ std::string routed_path(const json& entry) {
 std::string find_in_router(const Connection& connection, const Gguf& model, const std::string& sha256) {
   const json models = connection.get("/v1/models");
   std::string of_same_name;
-  for (const json& entry : field(models, "/data")) {
+  for (const json& entry : json_at(models, "/data")) {
     const std::string path = routed_path(entry);
     const std::optional<bool> same = is_same_file(path, model, sha256);
     if (same == true) {
@@ -77,11 +72,11 @@ std::string find_in_router(const Connection& connection, const Gguf& model, cons
 void require_llama_server_model(const Connection& connection, const json& properties, const Gguf& model,
                                 const std::string& sha256) {
   const json models = connection.get("/v1/models");
-  const json& entries = field(models, "/data");
+  const json& entries = json_at(models, "/data");
   const auto entry = std::find_if(entries.begin(), entries.end(), [&](const json& each) {
-    return connection.routed_model.empty() || field(each, "/id") == connection.routed_model;
+    return connection.routed_model.empty() || json_at(each, "/id") == connection.routed_model;
   });
-  const json facts = entry != entries.end() ? field(*entry, "/meta") : json();
+  const json facts = entry != entries.end() ? json_at(*entry, "/meta") : json();
   const std::string path = text_at(properties, "/model_path");
   uint64_t weight_bytes = 0;
   for (const auto& tensor : model.tensors()) {
@@ -89,8 +84,8 @@ void require_llama_server_model(const Connection& connection, const json& proper
   }
   const bool sizes_known = std::ranges::all_of(
       model.tensors(), [](const auto& tensor) { return tensor.second.format != nullptr; });
-  const bool sizes_differ = field(facts, "/n_params") != model.parameter_count() ||
-                            (sizes_known && field(facts, "/size") != weight_bytes);
+  const bool sizes_differ = json_at(facts, "/n_params") != model.parameter_count() ||
+                            (sizes_known && json_at(facts, "/size") != weight_bytes);
   // Early routers tell no sizes. A fine-tune has the same sizes, so if the server's file is here, it decides.
   const bool goes_by_name = facts.is_null() && !connection.routed_model.empty();
   if ((sizes_differ && !goes_by_name) || is_same_file(path, model, sha256) == false) {
@@ -102,7 +97,7 @@ std::optional<std::string> find_in_ollama(const Connection& connection, const st
   const json tags = connection.get("/api/tags");
   std::vector<std::string> names;
   bool tells_digests = false;
-  for (const json& entry : field(tags, "/models")) {
+  for (const json& entry : json_at(tags, "/models")) {
     const std::string& name = names.emplace_back(text_at(entry, "/name"));
     const std::string recipe = text_at(connection.post("/api/show", {{"model", name}}), "/modelfile");
     if (contains(recipe, "sha256-" + sha256)) {
@@ -122,7 +117,7 @@ std::string find_by_name(const Connection& connection, const Gguf& model) {
   const std::string file = plain_name(model.paths().front().filename().string());
   std::vector<std::string> names;
   std::string best;
-  for (const json& entry : field(models, "/data")) {
+  for (const json& entry : json_at(models, "/data")) {
     const std::string& name = names.emplace_back(text_at(entry, "/id"));
     // Names often leave out the quantisation that ends a file's name.
     if (!plain_name(name).empty() && file.starts_with(plain_name(name)) &&

@@ -22,7 +22,7 @@ json top_tokens_request(const TextServer& server, const std::string& prompt, int
 // An entry is left out unless its text names exactly one token.
 std::vector<Likely> top_tokens_in(const TextServer& server, const json& answer) {
   std::vector<Likely> top;
-  for (const json& entry : field(answer, "/logprobs/0/top_logprobs")) {
+  for (const json& entry : json_at(answer, "/logprobs/0/top_logprobs")) {
     const auto alike = server.tokens_by_text.find(entry.at("token").get<std::string>());
     if (alike != server.tokens_by_text.end() && alike->second.size() == 1) {
       top.push_back({alike->second.front(), number_or_nan(entry.at("logprob"))});
@@ -71,7 +71,7 @@ private:
     }
     return connection_.post_all(server_.route(), bodies, [&](size_t index, const json& answer) {
       Segment& segment = *sent[index];
-      const json& count = field(answer, "/prompt_eval_count");
+      const json& count = json_at(answer, "/prompt_eval_count");
       reads_more_tokens_ = reads_more_tokens_ || (count.is_number() && count > segment.end());
       std::vector<Likely> top = top_tokens_in(server_, answer);
       if (segment.outputs > 0 && !top.empty() && !reads_more_tokens_) {
@@ -90,7 +90,7 @@ private:
           "read more tokens than we sent, so it adds a template or holds another model. Check both"};
     }
     if (2 * asked_ < wanted_) {
-      return Failure{Failure::Kind::not_applicable,
+      return Failure{Failure::Kind::unsupported,
                      "takes only text, and would read this case's text as other tokens"};
     }
     if (2 * std::ssize(rows_) < asked_) {
@@ -116,7 +116,7 @@ private:
 bool gives_top_tokens(const Connection& connection, const TextServer& server) {
   constexpr int count = 4;
   const json answer = connection.post(server.route(), top_tokens_request(server, "One, two,", count, count));
-  return !field(answer, "/logprobs/0/top_logprobs").empty();
+  return !json_at(answer, "/logprobs/0/top_logprobs").empty();
 }
 
 std::optional<Failure> run_with_top_tokens(const Connection& connection, const TextServer& server,

@@ -46,7 +46,7 @@ const Tokens& Histories::continue_with(const Segment& segment) {
 
 std::optional<Failure> Histories::refusal_of(const step::Forget& step) {
   if (std::cmp_less(step.end, tokens_[step.sequence].size())) {
-    return Failure{Failure::Kind::not_applicable, "cannot drop tokens from the middle of a sequence"};
+    return Failure{Failure::Kind::unsupported, "cannot drop tokens from the middle of a sequence"};
   }
   return std::nullopt;
 }

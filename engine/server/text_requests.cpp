@@ -29,18 +29,18 @@ Completion read_completion(Dialect dialect, const json& answer) {
   const bool ollama = dialect == Dialect::ollama;
   Completion completion{
       (ollama ? answer.at("response") : answer.at("choices").at(0).at("text")).get<std::string>()};
-  if (const json& count = field(answer, ollama ? "/prompt_eval_count" : "/usage/prompt_tokens");
+  if (const json& count = json_at(answer, ollama ? "/prompt_eval_count" : "/usage/prompt_tokens");
       count.is_number_unsigned()) {
     completion.prompt_tokens = count.get<size_t>();
   }
-  for (const json& entry : field(answer, ollama ? "/logprobs" : "/choices/0/logprobs/content")) {
+  for (const json& entry : json_at(answer, ollama ? "/logprobs" : "/choices/0/logprobs/content")) {
     completion.pieces.push_back({entry.at("token").get<std::string>(), number_or_nan(entry.at("logprob"))});
-    if (const json& id = field(entry, "/id"); id.is_number_integer()) {
+    if (const json& id = json_at(entry, "/id"); id.is_number_integer()) {
       completion.pieces.back().token = id.get<Token>();
     }
   }
   // OpenAI's older form has two lists.
-  if (const json& lists = field(answer, "/choices/0/logprobs");
+  if (const json& lists = json_at(answer, "/choices/0/logprobs");
       completion.pieces.empty() && lists.contains("token_logprobs")) {
     for (size_t index = 0; index < lists.at("token_logprobs").size(); ++index) {
       completion.pieces.push_back({lists.at("tokens").at(index).get<std::string>(),
@@ -93,7 +93,7 @@ std::optional<Failure> prompt_mismatch(const TextServer& server, const Completio
   if (server.dialect == Dialect::openai && sent > smallest_usual_context &&
       completion.prompt_tokens.value_or(0) + most_cached < sent) {
     return Failure{
-        Failure::Kind::not_applicable,
+        Failure::Kind::unsupported,
         fmt::format("does not show that it read all {} tokens of the prompt, so its context may be "
                     "too small",
                     sent)};
@@ -168,7 +168,7 @@ std::optional<Failure> run_with_text(const Connection& connection, const TextSer
       }
     });
     if (failure && scenario.length() > smallest_usual_context && is_refusal_of_length(*failure)) {
-      return Failure{Failure::Kind::not_applicable,
+      return Failure{Failure::Kind::unsupported,
                      fmt::format("has a context that is too small for {} tokens", scenario.length())};
     }
     if (failure || mismatch) {

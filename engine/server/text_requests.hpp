@@ -2,8 +2,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "engine/model/tokenizer.hpp"
 #include "engine/server/connection.hpp"
+#include "model/tokenizer.hpp"
 
 namespace gfxcheck::server {
 

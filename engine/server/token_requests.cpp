@@ -63,7 +63,7 @@ private:
     return connection_.post_all("/completion", bodies, [&](size_t index, const json& answer) {
       const Segment& segment = step.segments[index];
       if (segment.outputs > 0) {
-        const json& computed = field(answer, "/timings/prompt_n");
+        const json& computed = json_at(answer, "/timings/prompt_n");
         outcome_.regrouped =
             outcome_.regrouped || (computed.is_number() && computed != segment.tokens.size());
         deliver({step_, segment.sequence, segment.end() - 1},
@@ -98,7 +98,7 @@ private:
     }
     return connection_.post_all("/completion", bodies, [&](size_t index, const json& answer) {
       Generation generation{step.prompts[index], answer.at("tokens").get<Tokens>()};
-      const json& probabilities = field(answer, "/completion_probabilities");
+      const json& probabilities = json_at(answer, "/completion_probabilities");
       for (size_t at = 0; probabilities.size() == generation.tokens.size() && at < probabilities.size();
            ++at) {
         generation.log_probabilities.push_back(number_or_nan(probabilities[at].at("logprob")));

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
+
 #include "host/backend.hpp"
 #include "host/machine.hpp"
 #include "host/products/products.hpp"
@@ -39,14 +41,14 @@ std::vector<LemonadeHome> lemonade_homes(const Environment& environment) {
   return homes;
 }
 
-JsonDocument lemonade_settings(const LemonadeHome& home) {
+ParsedJson lemonade_settings(const LemonadeHome& home) {
   for (const fs::path& file : {home.settings / "config.json", home.cache / "config.json"}) {
     // The service's folder is closed to other users.
     if (read_fact(file)) {
-      return {read_text(file, size_t{1} << 20U), file.string()};
+      return parse_json(read_text(file, size_t{1} << 20U), file.string());
     }
   }
-  return {"{}", "no settings"};
+  return {};
 }
 
 // Each install is named TARGET-VERSION. Lemonade removes those of earlier versions.
@@ -97,7 +99,7 @@ LlamaCopies lemonade_copies_around(const ServerProgram& server, const Environmen
 }
 
 std::optional<LlamaCopy> copy_for_lemonade_backend(const std::string& name, const LemonadeHome& home,
-                                                   const JsonValue& settings) {
+                                                   const ParsedJson& settings) {
   if (name == "system") {
     for (const fs::path& folder : program_search_path()) {
       if (const auto server = find_server(folder / "llama-server")) {
@@ -107,21 +109,20 @@ std::optional<LlamaCopy> copy_for_lemonade_backend(const std::string& name, cons
     return std::nullopt;
   }
   // A setting such as vulkan_bin may name a build of the user's own.
-  const fs::path own = settings[name.substr(0, name.find('-')) + "_bin"].text();
+  const fs::path own = text_at(settings, "/llamacpp/" + name.substr(0, name.find('-')) + "_bin");
   const auto server = find_server(own.is_absolute() ? own : home.cache / "bin/llamacpp" / name);
   return server ? std::optional(lemonade_copy(*server, name, home.cache / "bin")) : std::nullopt;
 }
 
 LlamaCopies copies_in_lemonade_home(const LemonadeHome& home) {
-  const JsonDocument document = lemonade_settings(home);
-  const JsonValue settings = document.root()["llamacpp"];
-  const JsonValue channel = document.root()["rocm_channel"];
-  const std::string rocm = "rocm-" + (channel.exists() ? channel.text() : "stable");
+  const ParsedJson settings = lemonade_settings(home);
+  const std::string channel = text_at(settings, "/rocm_channel");
+  const std::string rocm = "rocm-" + (channel.empty() ? "stable" : channel);
   // The order in which its "auto" chooses. Earlier versions have one folder for ROCm.
   Words names{"cuda", "vulkan", rocm, "rocm", "cpu"};
-  const bool prefers_system = !settings["prefer_system"].exists() || settings["prefer_system"].flag();
+  const bool prefers_system = json_at(settings, "/llamacpp/prefer_system") != false;
   names.insert(prefers_system ? names.begin() : names.end(), "system");
-  const std::string selected = settings["backend"].text();
+  const std::string selected = text_at(settings, "/llamacpp/backend");
   const auto is_selected = [&](const std::string& name) {
     return name == selected || (selected == "rocm" && name == rocm);
   };

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
+
 #include "host/backend.hpp"
 #include "host/machine.hpp"
 #include "host/products/products.hpp"
@@ -13,8 +15,8 @@
 namespace gfxcheck {
 namespace {
 
-JsonDocument read_lmstudio_file(const fs::path& file) {
-  return {read_text(file, size_t{1} << 20U), file.string()};
+ParsedJson read_lmstudio_file(const fs::path& file) {
+  return parse_json(read_text(file, size_t{1} << 20U), file.string());
 }
 
 LlamaCopies lmstudio_copies_around(const ServerProgram& server, const Environment& /*environment*/) {
@@ -22,14 +24,14 @@ LlamaCopies lmstudio_copies_around(const ServerProgram& server, const Environmen
   if (!fs::exists(runtime / "backend-manifest.json")) {
     return {};
   }
-  const JsonDocument manifest = read_lmstudio_file(runtime / "backend-manifest.json");
-  const std::string framework = manifest.root()["gpu"]["framework"].text();
+  const ParsedJson manifest = read_lmstudio_file(runtime / "backend-manifest.json");
+  const std::string framework = text_at(manifest, "/gpu/framework");
   LlamaCopy copy{server,
                  fmt::format("LM Studio ({} {})", framework.empty() ? backend::cpu : framework,
-                             manifest.root()["version"].view()),
+                             text_at(manifest, "/version")),
                  framework.empty() ? backend::cpu : backend::of_device(framework),
                  {runtime}};
-  for (const std::string& name : manifest.root()["vendor_lib_package_names"].texts()) {
+  for (const std::string& name : texts_at(manifest, "/vendor_lib_package_names")) {
     const fs::path package = runtime.parent_path() / "vendor" / name;
     for (const fs::path& folder : {package, package / "bin"}) {
       if (fs::is_directory(folder)) {
@@ -54,10 +56,10 @@ std::string selected_lmstudio_runtime(const fs::path& home) {
   if (!fs::exists(file)) {
     return "";
   }
-  const JsonDocument preferences = read_lmstudio_file(file);
-  for (const JsonValue& preference : preferences.root().items()) {
-    if (preference["model_format"].view() == "gguf") {
-      return fmt::format("{}-{}", preference["name"].view(), preference["version"].view());
+  const ParsedJson preferences = read_lmstudio_file(file);
+  for (const ParsedJson& preference : preferences) {
+    if (text_at(preference, "/model_format") == "gguf") {
+      return fmt::format("{}-{}", text_at(preference, "/name"), text_at(preference, "/version"));
     }
   }
   return "";

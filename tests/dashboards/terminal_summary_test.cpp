@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "made_up_reports.hpp"
+
 namespace gfxcheck {
 namespace {
 
@@ -10,14 +12,20 @@ using testing::StartsWith;
 
 Report report_with(const std::vector<Status>& statuses) {
   Report report{.complete = true, .engine = {.label = "llama.cpp b1"}, .devices = {{"Vulkan0", "A GPU"}}};
+  report.plan.emplace();
   for (const Status status : statuses) {
-    report.cases.push_back(
-        {.model = "dense-f16", .scenario = "decode", .device = "Vulkan0", .status = status});
-    if (status == Status::pass) {
-      report.cases.back().phases = {{.name = "decode", .rows = 1}};
-    } else if (status == Status::fail) {
-      report.cases.back().findings = {{"wrong-logits", "error 1.4, limit 0.05"}};
+    CaseResult result = passing_case("decode");
+    result.model = "dense-f16";
+    result.status = status;
+    if (status == Status::fail) {
+      result.findings = {{"wrong-logits", "error 1.4, limit 0.05"}};
     }
+    if (status == Status::skip) {
+      result.reason = skip_reason::not_applicable;
+      result.runs = 0;
+    }
+    (status == Status::skip ? report.plan->not_applicable : report.plan->run).push_back(result.id());
+    report.cases.push_back(result);
   }
   return report;
 }

@@ -5,6 +5,8 @@ import tarfile
 from tests.end_to_end.case import EXIT_CODES, ProgramTest, assert_fits_schema
 from tests.testbed import machines, parts
 
+EMULATED = {"emulated": True}
+
 
 def by_id(result, field="status"):
     return {cell["id"]: cell[field] for cell in result["cells"]}
@@ -44,7 +46,7 @@ class MatrixTest(ProgramTest):
         self.lanes = {"path": str(parts.BUILD / "tests/lane_executor"), "env": variables}
         defaults = {
             "engines": {"own": {"builtin": True}},
-            "targets": {"gfx1100": {}},
+            "targets": {"gfx1100": EMULATED},
             "rocm": {"lanes": self.lanes},
         }
         self.write("tiny", **{**defaults, **fields})

@@ -15,7 +15,7 @@ from pathlib import Path
 import jsonschema
 
 from tests.end_to_end.case import only
-from tests.end_to_end.matrix_case import MatrixTest, by_id, lavapipes
+from tests.end_to_end.matrix_case import EMULATED,  MatrixTest, by_id, lavapipes
 from tests.testbed import hip_builds, parts, program
 from tests.testbed.machines import GFX1031, GFX1100, GFX1201
 from tests.testbed.parts import NEW_MESA, OLD_MESA
@@ -54,13 +54,13 @@ class Identity(MatrixTest):
 
     def test_an_override_holds_only_if_the_file_gives_it_and_never_makes_another_target(self):
         override = {"HSA_OVERRIDE_GFX_VERSION": "10.3.0"}
-        self.on_lanes(GFX1031, targets={"gfx1031": {}})
+        self.on_lanes(GFX1031, targets={"gfx1031": EMULATED})
         report = self.report_of(self.run_matrix("pass", **override)["cells"][0])
         self.assertIn("stray-override", report["warnings"])
         self.assertNotIn("HSA_OVERRIDE_GFX_VERSION", report["engine"]["variables"])
 
         variables = {**override, "LANE_EXECUTOR_TARGET": "gfx1030"}
-        self.on_lanes(GFX1031, targets={"gfx1031": {}, "gfx1030": {}}, env=variables)
+        self.on_lanes(GFX1031, targets={"gfx1031": EMULATED, "gfx1030": EMULATED}, env=variables)
         self.assert_reason(self.gate("untested")["cells"][0], "stale", "env HSA_OVERRIDE_GFX_VERSION")
         real, pretended = self.run_matrix("untested", "--cell=*")["cells"]
         self.assertEqual(real["status"], "pass")

@@ -7,7 +7,7 @@ import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 from tests.end_to_end.case import thorough
-from tests.end_to_end.matrix_case import MatrixTest, by_id, lavapipes, pack
+from tests.end_to_end.matrix_case import EMULATED,  MatrixTest, by_id, lavapipes, pack
 from tests.testbed import arrangements, machines, parts, program, slurm
 from tests.testbed.github import GitHub
 from tests.testbed.parts import NEW_MESA, OLD_MESA
@@ -83,7 +83,7 @@ class Runners(MatrixTest):
 
     @thorough
     def test_slurm_and_ctest_send_each_cell_to_a_gpu_of_its_target(self):
-        targets = {"gfx1100": {}, "gfx1201": {}}
+        targets = {"gfx1100": EMULATED, "gfx1201": EMULATED}
         hostile = {"$(touch pwned)';\"]==] ${x}": {"builtin": True}}
         runners = {"slurm": {"gpu_options": ["--constraint={target}"]}}
         self.on_lanes(machines.GFX906, machines.GFX1100, targets=targets, engines=hostile, runners=runners)

@@ -5,22 +5,26 @@
 namespace gfxcheck::llama {
 namespace {
 
+constexpr int layers = 32;
+
 TEST(UserFlags, ReplaceDefaults) {
   const UserFlags flags({"-fa", "on", "--ubatch_size", "512", "-ctk", "q8_0", "-ctv", "q5_1", "-np", "4"});
-  EXPECT_EQ(flags.applied_to({}),
+  EXPECT_EQ(flags.applied_to({}, layers),
             (Settings{.micro_batch = 512, .sequences = 4, .flash_attention = true, .kv = KvType::q4_0}));
 }
 
 TEST(UserFlags, RuleOutScenariosThatAreAboutSomethingElse) {
-  EXPECT_FALSE(UserFlags({"-fa", "off"}).applied_to({.flash_attention = true}));
-  EXPECT_FALSE(UserFlags({"-np", "1"}).applied_to({.sequences = 2}));
-  EXPECT_FALSE(UserFlags({"-sm", "layer"}).applied_to({.placement = Placement::row_split}));
+  EXPECT_FALSE(UserFlags({"-fa", "off"}).applied_to({.flash_attention = true}, layers));
+  EXPECT_FALSE(UserFlags({"-np", "1"}).applied_to({.sequences = 2}, layers));
+  EXPECT_FALSE(UserFlags({"-sm", "layer"}).applied_to({.placement = Placement::row_split}, layers));
 }
 
 TEST(UserFlags, LetTheCpuHelpOnlyWhenTheyAskForIt) {
-  EXPECT_FALSE(UserFlags({"-ngl", "99"}).applied_to({})->cpu_may_help);
-  EXPECT_TRUE(UserFlags({"-ngl", "10"}).applied_to({})->cpu_may_help);
-  EXPECT_TRUE(UserFlags({"--cpu-moe"}).applied_to({})->cpu_may_help);
+  EXPECT_FALSE(UserFlags({"-ngl", "99"}).applied_to({}, layers)->cpu_may_help);
+  EXPECT_FALSE(UserFlags({"-ngl", "80"}).applied_to({}, layers)->cpu_may_help);
+  EXPECT_TRUE(UserFlags({"-ngl", "80"}).applied_to({}, 94)->cpu_may_help);
+  EXPECT_TRUE(UserFlags({"-ngl", "10"}).applied_to({}, layers)->cpu_may_help);
+  EXPECT_TRUE(UserFlags({"--cpu-moe"}).applied_to({}, layers)->cpu_may_help);
 }
 
 TEST(UserFlags, MayNotChangeTheRightAnswer) {

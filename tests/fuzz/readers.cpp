@@ -1,11 +1,11 @@
 #include "readers.hpp"
 
-#include "engine/model/gguf.hpp"
-#include "engine/model/tokenizer.hpp"
+#include "diagnosis/audit/binary.hpp"
+#include "diagnosis/audit/kpack.hpp"
 #include "golden/tolerance.hpp"
+#include "model/gguf.hpp"
+#include "model/tokenizer.hpp"
 #include "support/sha256.hpp"
-#include "validation/audit/binary.hpp"
-#include "validation/audit/kpack.hpp"
 
 namespace gfxcheck {
 namespace {

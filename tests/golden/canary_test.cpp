@@ -55,12 +55,13 @@ class EachSuite : public testing::TestWithParam<std::string> {};
 
 TEST_P(EachSuite, Catches256LostKeysAtItsLongestLength) {
   constexpr int lost = 256;
-  const Script script = std::ranges::max(scripts_of(GetParam(), "long-f16"), {},
-                                         [](const Script& each) { return each.with_tokens().length(); });
+  const ScenarioSpec spec =
+      std::ranges::max(specs_of(GetParam(), "long-f16"), {},
+                       [](const ScenarioSpec& each) { return each.with_tokens().length(); });
   const TestModel model(canary_recipes().at("long-f16"));
-  const Golden golden = model.golden_for({script});
+  const Golden golden = model.golden_for({spec});
   std::vector<Segment> segments;
-  for (const Step& step : script.with_tokens(golden.header().streams).steps) {
+  for (const Step& step : spec.with_tokens(golden.header().streams).steps) {
     segments.push_back(std::get<step::Decode>(step).segments.front());
   }
   // The keys go only for the last prompt and what follows it, which is the hardest case to see.

@@ -3,120 +3,111 @@
 #include <gmock/gmock.h>
 
 #include "fixtures.hpp"
+#include "made_up_reports.hpp"
 #include "support/calendar.hpp"
-#include "support/json_input.hpp"
-#include "validation/report.hpp"
 
 namespace gfxcheck {
 namespace {
 
-StoredCase failing(const std::string& id, const Words& classes) {
-  return {id, Status::fail, classes, "story"};
-}
-
-// The reports here are made up.
-class Gate : public testing::Test {
+class Gate : public OneCell {
 protected:
-  StoredReport report(const std::vector<StoredCase>& more = {}) const {
-    StoredReport made{.complete = true, .suite = "standard", .targets = {"gfx1100"}, .cell = wanted};
-    made.started = timestamp();
-    made.facts = {{"device", "Radeon"}, {"driver", "radv 25"}};
-    made.cases = more;
-    made.cases.push_back({"a/prompt", Status::pass});
-    made.verdict =
-        std::ranges::count(more, Status::fail, &StoredCase::status) != 0 ? Verdict::fail : Verdict::pass;
-    return made;
-  }
-
-  Standing standing(const std::vector<StoredReport>& reports) const {
-    std::vector<const StoredReport*> pointers;
-    std::ranges::transform(reports, std::back_inserter(pointers), [](const auto& each) { return &each; });
-    return judge_cell(cell, wanted, "standard", pointers).standing;
-  }
-
-  Standing standing_if(const std::function<void(StoredReport&)>& change) const {
-    StoredReport changed = report();
+  CellStatus status_if(const std::function<void(Report&)>& change) const {
+    Report changed = report();
     change(changed);
-    return standing({changed});
+    return status({changed});
   }
-
-  Matrix matrix = Matrix::parse(
-      R"({"format": 1, "max_age_days": 2, "engines": {"e": {"builtin": true}}, "targets": {"gfx1100": {}}})",
-      "m");
-  Cell cell = plan_matrix(matrix).cells.front();
-  CellRecord wanted{cell.names, "bytes", {{"flags", "-fa on"}}};
 };
 
 TEST_F(Gate, OnlyAWholeReportOfTheseBytesOnThisHardwarePasses) {
-  EXPECT_EQ(standing({report()}), Standing::pass);
-  EXPECT_EQ(standing_if([](auto& it) { it.suite = "soak"; }), Standing::pass);
-  EXPECT_EQ(standing({}), Standing::missing);
-  EXPECT_EQ(standing_if([](auto& it) { it.complete = false; }), Standing::error);
-  EXPECT_EQ(standing_if([](auto& it) { it.cases.clear(); }), Standing::unchecked);
-  const std::vector<std::function<void(StoredReport&)>> spoilers{
-      [](auto& it) { it.cell->build_sha256 = "other"; },
-      [](auto& it) { it.cell->build_sha256 = ""; },
-      [](auto& it) { it.cell->setup.clear(); },
-      [](auto& it) { it.suite = "quick"; },
-      [](auto& it) { it.partial = true; },
-      [](auto& it) { it.software = true; },
-      [](auto& it) { it.community = true; },
-      [](auto& it) { it.is_audit = true; },
-      [](auto& it) { it.targets = {"gfx1100", "gfx1201"}; },
-      [](auto& it) { it.targets.clear(); },
-      [](auto& it) { it.started = timestamp(3); }};
+  EXPECT_EQ(status({report()}), CellStatus::pass);
+  EXPECT_EQ(status_if([](Report& it) { it.suite = "soak"; }), CellStatus::pass);
+  EXPECT_EQ(status({}), CellStatus::missing);
+  EXPECT_EQ(status_if([](Report& it) { it.complete = false; }), CellStatus::error);
+  EXPECT_EQ(status_if([](Report& it) { it.cases.clear(); }), CellStatus::unchecked);
+  const std::vector<std::function<void(Report&)>> spoilers{
+      [](Report& it) { it.cell->build_sha256 = "other"; },
+      [](Report& it) { it.cell->build_sha256 = ""; },
+      [](Report& it) { it.cell->setup.clear(); },
+      [](Report& it) { it.suite = "quick"; },
+      [](Report& it) { it.only = {"a/*"}; },
+      [](Report& it) { it.devices[0].kind = DeviceKind::software; },
+      [](Report& it) { it.devices[0].kind = DeviceKind::emulated; },
+      [](Report& it) { it.devices[0].kind = DeviceKind::unknown; },
+      [](Report& it) { it.origin = Origin::community; },
+      [](Report& it) { it.devices[0].gfx = "gfx1201"; },
+      [](Report& it) { it.devices.clear(); },
+      [](Report& it) { it.engine.variables["GGML_VK_DISABLE_COOPMAT"] = "1"; },
+      [](Report& it) { it.started = timestamp(3); },
+      [](Report& it) { it.started = timestamp(-3650); }};
   for (size_t index = 0; index < spoilers.size(); ++index) {
-    EXPECT_EQ(standing_if(spoilers[index]), Standing::stale) << index;
+    EXPECT_EQ(status_if(spoilers[index]), CellStatus::stale) << index;
   }
 }
 
-TEST_F(Gate, ASkipBlocksUnlessItIsNotApplicableOrExpected) {
-  const auto skipped = [&](const char* reason) {
-    return standing({report({{"b/decode", Status::skip, {reason}}})});
+TEST_F(Gate, AnAuditDoesNotStandForARun) {
+  RunSummary run = summarise(report(), "report.json");
+  const std::array<const RunSummary*, 1> runs{&run};
+  EXPECT_EQ(judge_cell(cell, wanted, "standard", runs).status, CellStatus::pass);
+  run.is_audit = true;
+  EXPECT_EQ(judge_cell(cell, wanted, "standard", runs).status, CellStatus::stale);
+}
+
+TEST_F(Gate, ASkipBlocksUnlessThePlanMadeItOrItIsExpected) {
+  const auto skip = [](const char* reason) {
+    return CaseResult{
+        .model = "b", .scenario = "decode", .device = "Vulkan0", .status = Status::skip, .reason = reason};
   };
-  EXPECT_EQ(skipped(skip_reason::not_applicable), Standing::pass);
-  for (const char* reason : {skip_reason::unsupported, skip_reason::unproven, skip_reason::not_reached}) {
-    EXPECT_EQ(skipped(reason), Standing::unchecked);
+  Report left_out = report();
+  left_out.cases.push_back(skip(skip_reason::not_applicable));
+  left_out.plan->not_applicable = {"b/decode"};
+  EXPECT_EQ(status({left_out}), CellStatus::pass);
+  for (const char* reason : {skip_reason::not_applicable, skip_reason::unsupported, skip_reason::unproven,
+                             skip_reason::not_reached}) {
+    EXPECT_EQ(status({report({skip(reason)})}), CellStatus::unchecked) << reason;
   }
   wanted.expectations = {{"b/*", skip_reason::unsupported, "why"}};
-  EXPECT_EQ(skipped(skip_reason::unsupported), Standing::pass);
+  EXPECT_EQ(status({report({skip(skip_reason::unsupported)})}), CellStatus::pass);
 }
 
 TEST_F(Gate, AnExpectationCoversOnlyItsOwnFailureUntilItExpires) {
   wanted.expectations = {{"*/prompt", "crash", "why", timestamp().substr(0, 10)}};
-  EXPECT_EQ(standing({report({failing("b/prompt", {"crash"})})}), Standing::known_failure);
-  EXPECT_EQ(standing({report({failing("b/prompt", {"crash", "non-finite"})})}), Standing::fail);
-  EXPECT_EQ(standing({report({failing("b/decode", {"crash"})})}), Standing::fail);
-  EXPECT_EQ(standing({report()}), Standing::unexpected_pass);
+  const Report crashed = report({failing_case("b", "prompt", {"crash"})});
+  EXPECT_EQ(status({crashed}), CellStatus::known_failure);
+  EXPECT_EQ(status({report({failing_case("b", "prompt", {"crash", "non-finite"})})}), CellStatus::fail);
+  EXPECT_EQ(status({report({failing_case("b", "decode", {"crash"})})}), CellStatus::fail);
+  EXPECT_EQ(status({report()}), CellStatus::unexpected_pass);
   wanted.expectations.front().expires = timestamp(1).substr(0, 10);
-  EXPECT_EQ(standing({report({failing("b/prompt", {"crash"})})}), Standing::fail);
-  EXPECT_EQ(standing({report()}), Standing::pass);
+  EXPECT_EQ(status({crashed}), CellStatus::fail);
+  EXPECT_EQ(status({report()}), CellStatus::pass);
 }
 
 TEST_F(Gate, RunningAgainDoesNotClearAFailureButANewDriverDoes) {
-  StoredReport failed = report({failing("b/decode", {"wrong-logits"})});
-  EXPECT_EQ(standing({report(), failed}), Standing::fail);
-  EXPECT_EQ(standing({failed, report()}), Standing::flaky);
+  Report failed = report({failing_case("b", "decode", {"wrong-logits"})}, 0.5);
+  EXPECT_EQ(status({report({}, 1), failed}), CellStatus::fail);
+  EXPECT_EQ(status({failed, report()}), CellStatus::flaky);
   failed.suite = "quick";
-  EXPECT_EQ(standing({failed, report()}), Standing::flaky);
-  failed.facts["driver"] = "radv 24";
-  EXPECT_EQ(standing({failed, report()}), Standing::pass);
+  EXPECT_EQ(status({failed, report()}), CellStatus::flaky);
+  failed.devices[0].driver_version = "24";
+  EXPECT_EQ(status({failed, report()}), CellStatus::pass);
 }
 
-TEST(StoredReport, DamageIsRefusedOrRead) {
-  Report report{.started = timestamp(), .complete = true, .cell = CellRecord{{"id"}}};
-  report.cases.push_back({.model = "a", .status = Status::fail, .findings = {{"crash", "it died"}}});
-  const std::string text = to_json(report);
-  const auto read = [](const std::string& json) {
-    return read_report(JsonDocument(json, "r").root(), "report.json");
-  };
-  EXPECT_EQ(read(text)->cases.at(0).story, "crash: it died");
-  Random random(3);
-  int refused = 0;
-  for (int round = 0; round < 2000; ++round) {
-    refused += refusal_of([&] { read(mutated(text, text.size(), random)); }).empty() ? 0 : 1;
-  }
-  EXPECT_GT(refused, 500);
+TEST_F(Gate, AnUnfinishedRunOnANewDriverOutweighsAnOlderPass) {
+  Report hung = report();
+  hung.complete = false;
+  hung.devices[0].driver_version = "26";
+  EXPECT_EQ(status({report({}, 1), hung}), CellStatus::error);
+}
+
+TEST_F(Gate, WeakEvidenceBlocksOnlyWhenTheFileAsksForStrictEvidence) {
+  Report partial = report();
+  partial.cases[0].evidence->share = 0.5;
+  EXPECT_EQ(status({partial}), CellStatus::pass);
+  matrix = Matrix::parse(
+      R"({"format": 1, "evidence": "strict", "engines": {"e": {"builtin": true}}, "targets": {"gfx1100": {}}})",
+      "m");
+  cell = plan_matrix(matrix).cells.front();
+  EXPECT_EQ(status({partial}), CellStatus::unchecked);
+  EXPECT_EQ(status({report()}), CellStatus::pass);
 }
 
 }  // namespace

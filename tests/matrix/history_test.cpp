@@ -7,19 +7,20 @@
 namespace gfxcheck {
 namespace {
 
-CellHistory history_in(const std::vector<Run>& runs) {
-  std::vector<const Run*> pointers;
-  std::ranges::transform(runs, std::back_inserter(pointers), [](const Run& run) { return &run; });
+CellHistory history_in(const std::vector<RunSummary>& runs) {
+  std::vector<const RunSummary*> pointers;
+  std::ranges::transform(runs, std::back_inserter(pointers), [](const RunSummary& run) { return &run; });
   return history_of(pointers);
 }
 
 // Each night is a build's digit, then + for a pass, or a letter for a class of fault.
 std::string change_after(const std::vector<std::string>& nights, const std::string& id = "a/prompt") {
-  std::vector<Run> runs;
+  std::vector<RunSummary> runs;
   for (const std::string& night : nights) {
-    const StoredCase only = night[1] == '+' ? StoredCase{"a/prompt", Status::pass}
-                                            : StoredCase{id, Status::fail, {night.substr(1)}};
-    runs.push_back({.started = night, .facts = {{"build", night.substr(0, 1)}}, .cases = {only}});
+    const JudgedCase only = night[1] == '+' ? JudgedCase{"a/prompt", Status::pass}
+                                            : JudgedCase{id, Status::fail, {night.substr(1)}};
+    runs.push_back(
+        {.started = night, .judgement = {.cases = {only}}, .facts = {{"build", night.substr(0, 1)}}});
   }
   const CellHistory history = history_in(runs);
   if (history.cases.empty()) {
@@ -39,6 +40,7 @@ TEST(History, TellsNewFromOldFixedAndFlaky) {
   EXPECT_EQ(change_after({"1+", "1x"}), "flaky 1x");
   EXPECT_EQ(change_after({"1x", "1+"}), "flaky 1x");
   EXPECT_EQ(change_after({"1+", "2x"}, std::string(start_case)), "new 1+");
+  EXPECT_EQ(change_after({"1x", "1+"}, std::string(start_case)), "flaky 1x");
 }
 
 TEST(History, FindsASlowdownAndNotNoise) {
@@ -46,7 +48,7 @@ TEST(History, FindsASlowdownAndNotNoise) {
   const auto alarms_at = [&](double share) {
     int alarms = 0;
     for (int trial = 0; trial < 200; ++trial) {
-      std::vector<gfxcheck::Run> runs(11);
+      std::vector<RunSummary> runs(11);
       for (auto& run : runs) {
         run.rates["decode"] = 100 * (1 + 0.03 * random.bell()) * (&run == &runs.back() ? share : 1);
       }

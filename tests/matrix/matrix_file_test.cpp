@@ -46,7 +46,7 @@ TEST(MatrixFile, AMistakeHasItsPlaceAndTheNearestKey) {
   EXPECT_THAT(refusal_with("false", "\"no\""),
               HasSubstr("at targets.gfx120X.hardware: this is the wrong kind"));
   EXPECT_THAT(refusal_with("GFX1201", "navi48"), HasSubstr("line 4, at targets.navi48"));
-  EXPECT_THAT(refusal_with("\"7.2\": {} },", "\"7.2\": {} }"), HasSubstr("line 7, column 3"));
+  EXPECT_THAT(refusal_with("\"7.2\": {} },", "\"7.2\": {} }"), HasSubstr("line 7, column 11"));
   EXPECT_THAT(refusal_with("\"format\": 1", "\"format\": 2"), HasSubstr("newer gfxcheck"));
   EXPECT_THAT(refusal_with("\"path\": \"b\"", "\"url\": \"https://example.org/b.zip\""), HasSubstr("sha256"));
 }

@@ -7,9 +7,9 @@
 namespace gfxcheck {
 namespace {
 
-std::optional<Exit> run_shell(const std::string& script, Patience patience = {}) {
+std::optional<Exit> run_shell(const std::string& spec, Timeout timeout = {}) {
   const TemporaryFolder folder;
-  return WatchedProcess({"/bin/sh", {"-c", script}, current_environment(), folder.path() / "log"}, patience)
+  return WatchedProcess({"/bin/sh", {"-c", spec}, current_environment(), folder.path() / "log"}, timeout)
       .wait();
 }
 

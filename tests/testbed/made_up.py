@@ -19,9 +19,12 @@ def report_like(
     digest = hashlib.sha256(str(build).encode()).hexdigest()
     report["engine"].update(label=f"made-up b{build}", builtin=False, sha256=digest)
     device = {"name": "Vulkan0", "description": f"Made-up {gfx}", "software": False, "gfx": gfx}
+    device["device_kind"] = "hardware"
     report["devices"] = [{**device, "driver": "made-up", "driver_version": driver}]
     for case in report["cases"]:
         case["device"] = "Vulkan0"
+        if case.get("evidence"):
+            case["evidence"]["device_kind"] = "hardware"
     if fault:
         finding = {"class": fault, "severity": "fault", "message": "made up", "remedy": "", "evidence": []}
         report["cases"][0].update(status="fail", faults=[fault], findings=[finding])

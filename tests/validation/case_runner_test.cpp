@@ -16,12 +16,12 @@ class SpoiledSession : public Session {
 public:
   using Spoil = std::function<void(size_t position, std::vector<float>& logits)>;
 
-  SpoiledSession(const Standard& standard, Spoil spoil, Outcome outcome)
-      : standard_(standard), spoil_(std::move(spoil)), outcome_(std::move(outcome)) {}
+  SpoiledSession(const GoldenAndReference& expected, Spoil spoil, Outcome outcome)
+      : expected_(expected), spoil_(std::move(spoil)), outcome_(std::move(outcome)) {}
 
   Outcome run(const Scenario& scenario, Capture& capture) override {
     capture.begin(scenario);
-    standard_.reference->evaluate(standard_.golden->header().streams,
+    expected_.reference->evaluate(expected_.golden->header().streams,
                                   [&](size_t row, std::span<const float> right) {
                                     std::vector logits(right.begin(), right.end());
                                     spoil_(row, logits);
@@ -33,7 +33,7 @@ public:
   }
 
 private:
-  Standard standard_;
+  GoldenAndReference expected_;
   Spoil spoil_;
   Outcome outcome_;
 };
@@ -45,10 +45,10 @@ void keep(size_t /*position*/, std::vector<float>& /*logits*/) {}
 class Case : public testing::TestWithParam<RowForm> {
 protected:
   CaseResult run(const SpoiledSession::Spoil& spoil, const Outcome& outcome = on_the_gpu) const {
-    const Standard standard{&golden, &model.reference()};
-    SpoiledSession session(standard, spoil, outcome);
+    const GoldenAndReference expected{&golden, &model.reference()};
+    SpoiledSession session(expected, spoil, outcome);
     CaseResult result;
-    run_case(session, {&model.gguf(), {"Vulkan0"}}, script.with_tokens(golden.header().streams), standard,
+    run_case(session, {&model.gguf(), {"Vulkan0"}}, spec.with_tokens(golden.header().streams), expected,
              result);
     return result;
   }
@@ -59,8 +59,8 @@ protected:
   }
 
   TestModel model{{.vocabulary = 4001}};
-  Script script = prompt_of(24);
-  Golden golden = model.golden_for({script}, GetParam());
+  ScenarioSpec spec = prompt_of(24);
+  Golden golden = model.golden_for({spec}, GetParam());
 };
 
 TEST_P(Case, PassesRightRowsEvenIfTheyAreShifted) {

@@ -69,7 +69,7 @@ TEST(Speed, LosingToTheCpuIsAFaultOnlyForACardWithALargeModel) {
 
 TEST(Speed, EachPromptStartsAtItsDepth) {
   std::vector<int> starts;
-  for (const Step& step : Workload{{0, 10, 100}, 16, 4}.script({}).with_tokens().steps) {
+  for (const Step& step : Workload{{0, 10, 100}, 16, 4}.spec({}).with_tokens().steps) {
     if (const auto* decode = std::get_if<step::Decode>(&step);
         decode && decode->phase.starts_with("prompt")) {
       starts.push_back(decode->segments.front().position);

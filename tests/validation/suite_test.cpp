@@ -10,8 +10,8 @@ namespace {
 std::set<std::string> case_ids(const std::string& suite) {
   std::set<std::string> ids;
   for (const Suite::Canary& canary : load_suite(suite).canaries) {
-    for (const Script& script : canary.scripts) {
-      EXPECT_TRUE(ids.insert(canary.name + "/" + script.name).second) << script.name << " comes twice";
+    for (const ScenarioSpec& spec : canary.specs) {
+      EXPECT_TRUE(ids.insert(canary.name + "/" + spec.name).second) << spec.name << " comes twice";
     }
   }
   return ids;
@@ -39,16 +39,16 @@ TEST(Suites, QuickHasTheCommonFormatsInPromptAndDecode) {
 
 TEST(Suites, ReachTheirLengths) {
   for (const auto& [suite, length] : {std::pair("standard", 8192), {"soak", 65536}}) {
-    EXPECT_TRUE(std::ranges::any_of(scripts_of(suite, "long-f16"), [wanted = length](const Script& script) {
-      return script.with_tokens().length() == wanted;
+    EXPECT_TRUE(std::ranges::any_of(specs_of(suite, "long-f16"), [wanted = length](const ScenarioSpec& spec) {
+      return spec.with_tokens().length() == wanted;
     })) << suite;
   }
 }
 
-TEST(Script, GivesEachSequenceItsOwnStreamAndDropsADetour) {
-  const Script script{
+TEST(ScenarioSpec, GivesEachSequenceItsOwnStreamAndDropsADetour) {
+  const ScenarioSpec spec{
       .steps = {{.tokens = {2, 1}}, {.tokens = {1}, .detour = true}, {.tokens = {1, 2}, .logits = 1}}};
-  const std::vector<Step> steps = script.with_tokens({{{10, 11, 12}}, {{20, 21, 22}}}).steps;
+  const std::vector<Step> steps = spec.with_tokens({{{10, 11, 12}}, {{20, 21, 22}}}).steps;
   ASSERT_EQ(steps.size(), 4);
   EXPECT_EQ(std::get<step::Forget>(steps[2]).first, 2);
   const Segment& last = std::get<step::Decode>(steps[3]).segments.at(1);

@@ -18,11 +18,11 @@ const std::string loop = "timerererererererererererererere";
 // The reference would not write the first `unlikely` tokens, and finds the others a near-tie.
 std::vector<std::string> faults_of(const std::string& text, size_t unlikely,
                                    const Generation& generation = {}) {
-  std::vector<Opinion> opinions(length, {.of_chosen = -1.2F, .of_best = -1});
-  std::fill_n(opinions.begin(), unlikely, Opinion{.of_chosen = -9, .of_best = -1});
+  std::vector<ReferenceScore> scores(length, {.of_chosen = -1.2F, .of_best = -1});
+  std::fill_n(scores.begin(), unlikely, ReferenceScore{.of_chosen = -9, .of_best = -1});
   const TextResult result{
-      .text = text, .reference_text = fluent, .tokens = length, .disputed = count_disputed(opinions, limit)};
-  return classes_of(judge_text(generation, opinions, limit, result), Severity::fault);
+      .text = text, .reference_text = fluent, .tokens = length, .disputed = count_disputed(scores, limit)};
+  return classes_of(judge_text(generation, scores, limit, result), Severity::fault);
 }
 
 TEST(TextJudge, PassesWhatTheReferenceWouldWriteEvenALoop) {

@@ -2,23 +2,22 @@
 
 #include <algorithm>
 
+#include "diagnosis/logs/log_reader.hpp"
 #include "support/text.hpp"
-#include "validation/logs/log_reader.hpp"
 
 namespace gfxcheck {
 namespace {
 
 bool skip_if_refused(const Findings& causes, CaseResult& result) {
-  for (const auto& [kind, reason] : {std::pair(finding_class::unsupported_model, skip_reason::unsupported),
-                                     {finding_class::unsupported_setting, skip_reason::not_applicable}}) {
-    if (const auto cause = std::ranges::find(causes, kind, &Finding::kind); cause != causes.end()) {
-      skip(result, reason, cause->message);
-      result.findings.push_back(
-          {cause->kind, cause->message, cause->remedy, cause->evidence, Severity::warning});
-      return true;
-    }
+  const auto refusal = std::ranges::find_if(causes, [](const Finding& cause) {
+    return cause.kind == finding_class::unsupported_model || cause.kind == finding_class::unsupported_setting;
+  });
+  if (refusal == causes.end()) {
+    return false;
   }
-  return false;
+  skip(result, skip_reason::unsupported, refusal->message);
+  append(result.findings, as_warnings({*refusal}));
+  return true;
 }
 
 std::vector<std::string> last_lines(const std::string& log) {
@@ -51,14 +50,10 @@ void judge_failure(const Failure& failure, CaseResult& result) {
   const Findings causes = read_log(failure.log);
   result.log = failure.log;
   result.status = already_wrong ? Status::fail : Status::error;
-  if (failure.kind == Failure::Kind::harness || failure.kind == Failure::Kind::not_applicable ||
-      failure.kind == Failure::Kind::unsupported) {
+  if (failure.kind == Failure::Kind::harness || failure.kind == Failure::Kind::unsupported) {
     result.detail = sentence;
     if (failure.kind != Failure::Kind::harness && !already_wrong) {
-      skip(
-          result,
-          failure.kind == Failure::Kind::unsupported ? skip_reason::unsupported : skip_reason::not_applicable,
-          sentence);
+      skip(result, skip_reason::unsupported, sentence);
     }
     return;
   }

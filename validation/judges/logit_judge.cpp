@@ -110,6 +110,7 @@ void LogitJudge::weigh(const RowPlace& place, const RowDifference& difference, c
   kl_sum_ += difference.kl_divergence;
   agreements_ += difference.same_top ? 1 : 0;
   usual_limits_.add(limits.usual_error);
+  noisy_rows_ += limits.too_noisy ? 1 : 0;
 
   const float logit_share = share_of(difference.worst, limits.worst);
   if (logit_share >= worst_logit_share_) {
@@ -142,7 +143,7 @@ float LogitJudge::usual_share() const {
 }
 
 bool LogitJudge::too_noisy() const {
-  return usual_limits_.count() > 0 && usual_limits_.value() >= 1;
+  return 2 * noisy_rows_ > usual_limits_.count();
 }
 
 PhaseResult LogitJudge::result() const {

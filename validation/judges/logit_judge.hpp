@@ -5,24 +5,9 @@
 
 #include "engine/engine.hpp"
 #include "golden/tolerance.hpp"
-#include "validation/finding.hpp"
+#include "report/case_result.hpp"
 
 namespace gfxcheck {
-
-struct WrongRow {
-  int sequence = 0;
-  int position = 0;
-  // The logit that is furthest out, centred. Both are NaN in a row that is not finite.
-  Token token = 0;
-  float expected = 0;
-  float actual = 0;
-};
-
-struct PositionShare {
-  int position = 0;
-  // Of the limit. Infinite for a row that is not finite.
-  float share = 0;
-};
 
 // The worst row of each of at most 64 stretches of positions.
 class ErrorProfile {
@@ -33,24 +18,6 @@ public:
 private:
   std::map<int, PositionShare> worst_;
   int stretch_ = 1;
-};
-
-struct PhaseResult {
-  std::string name;
-  size_t rows = 0;
-  size_t non_finite_rows = 0;
-  // Medians over the rows. Nothing if the engine gave no whole rows.
-  std::optional<float> error;
-  std::optional<float> error_limit;
-  // In the row that came closest to its limit, or went furthest beyond it.
-  float worst_logit = 0;
-  float worst_logit_limit = 0;
-  float kl_divergence = 0;
-  float top1_agreement = 0;
-  // The largest share of any limit that was used. Above 1 is wrong.
-  float limit_used = 0;
-  std::optional<WrongRow> first_wrong;
-  std::vector<PositionShare> by_position;
 };
 
 // A median to within 1.1%, in memory that doesn't grow.
@@ -78,7 +45,7 @@ public:
 
   PhaseResult result() const;
   Findings findings() const;
-  // Legitimate rounding is so large here that even all-zero logits would be within the limit.
+  // Whether legitimate rounding is so large that the limits of most rows can't tell garbage.
   bool too_noisy() const;
 
 private:
@@ -103,6 +70,7 @@ private:
   float worst_error_ = 0;
   double kl_sum_ = 0;
   size_t agreements_ = 0;
+  size_t noisy_rows_ = 0;
 };
 
 }  // namespace gfxcheck

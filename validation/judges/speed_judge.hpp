@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/engine.hpp"
-#include "validation/finding.hpp"
-#include "validation/speed/speed.hpp"
+#include "report/finding.hpp"
+#include "report/speed.hpp"
 
 namespace gfxcheck {
 

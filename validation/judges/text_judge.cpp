@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "validation/judges/loops.hpp"
+#include "diagnosis/logs/loops.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -15,10 +15,10 @@ bool is_loop(std::string_view text) {
   return loop && loop->length >= std::max(shortest, text.size() / 4);
 }
 
-Findings judge_probabilities(const Generation& generation, std::span<const Opinion> opinions,
+Findings judge_probabilities(const Generation& generation, std::span<const ReferenceScore> scores,
                              float logit_limit) {
   for (size_t index = 0; index < generation.log_probabilities.size(); ++index) {
-    const float off = std::abs(generation.log_probabilities[index] - opinions[index].of_chosen);
+    const float off = std::abs(generation.log_probabilities[index] - scores[index].of_chosen);
     if (!(off <= logit_limit)) {
       return {{finding_class::wrong_logits,
                fmt::format("a log-probability is off by {:.2g}, limit {:.2g}, at generated token {}", off,
@@ -30,19 +30,18 @@ Findings judge_probabilities(const Generation& generation, std::span<const Opini
 
 }  // namespace
 
-size_t count_disputed(std::span<const Opinion> opinions, float logit_limit) {
-  return std::ranges::count_if(opinions, [&](const Opinion& opinion) {
-    return !(opinion.of_best - opinion.of_chosen <= logit_limit);
-  });
+size_t count_disputed(std::span<const ReferenceScore> scores, float logit_limit) {
+  return std::ranges::count_if(
+      scores, [&](const ReferenceScore& score) { return !(score.of_best - score.of_chosen <= logit_limit); });
 }
 
-Findings judge_text(const Generation& generation, std::span<const Opinion> opinions, float logit_limit,
+Findings judge_text(const Generation& generation, std::span<const ReferenceScore> scores, float logit_limit,
                     const TextResult& text) {
   if (!std::ranges::all_of(generation.log_probabilities, [](float value) { return std::isfinite(value); })) {
     return {{finding_class::non_finite, "NaN or infinity while generating"}};
   }
   if (text.disputed == 0) {
-    return judge_probabilities(generation, opinions, logit_limit);
+    return judge_probabilities(generation, scores, logit_limit);
   }
   const std::string count =
       fmt::format("the reference would not write {} of its {} tokens", text.disputed, text.tokens);

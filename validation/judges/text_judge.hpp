@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/engine.hpp"
-#include "validation/finding.hpp"
+#include "report/case_result.hpp"
 
 // Generated text can't be compared token for token, because one near-tie changes all that follows.
 // It is judged by what the reference thinks of the very tokens that the engine chose, so a model
@@ -9,25 +9,15 @@
 namespace gfxcheck {
 
 // The reference's log-probabilities at one generated position.
-struct Opinion {
+struct ReferenceScore {
   float of_chosen = 0;
   float of_best = 0;
 };
 
-struct TextResult {
-  std::string prompt;
-  std::string text;
-  // What the reference writes after the same prompt. It is made only if it disputes a token.
-  std::string reference_text;
-  size_t tokens = 0;
-  // Tokens that the reference puts further below its own choice than rounding can explain.
-  size_t disputed = 0;
-};
+size_t count_disputed(std::span<const ReferenceScore> scores, float logit_limit);
 
-size_t count_disputed(std::span<const Opinion> opinions, float logit_limit);
-
-// There is one opinion for each generated token.
-Findings judge_text(const Generation& generation, std::span<const Opinion> opinions, float logit_limit,
+// There is one score for each generated token.
+Findings judge_text(const Generation& generation, std::span<const ReferenceScore> scores, float logit_limit,
                     const TextResult& text);
 
 }  // namespace gfxcheck

@@ -1,6 +1,6 @@
 #include "validation/speed/speed_runner.hpp"
 
-#include "engine/builtin/builtin_engine.hpp"
+#include "engine/factory.hpp"
 #include "support/stopwatch.hpp"
 #include "validation/judges/speed_judge.hpp"
 #include "validation/speed/timed_session.hpp"
@@ -26,10 +26,10 @@ public:
       : rates(workload.rates()),
         samples(rates.size()),
         engine_(engine),
-        standard_(job.standard),
+        expected_(job.expected),
         blank_(blank),
-        scenario_(workload.script(blank.settings).with_tokens(job.standard.golden->header().streams)),
-        launch_{&job.subject.model, {device}, blank.settings, scenario_.length()} {}
+        scenario_(workload.spec(blank.settings).with_tokens(job.expected.golden->header().streams)),
+        launch_{&job.model.gguf, {device}, blank.settings, scenario_.length()} {}
 
   // In a fresh process, since one process can be slower than the next for all its life.
   bool run_round() {
@@ -65,12 +65,12 @@ public:
 private:
   bool run_pass(Session& session) {
     last = blank_;
-    run_case(session, launch_, scenario_, standard_, last);
+    run_case(session, launch_, scenario_, expected_, last);
     return is_right(last);
   }
 
   const Engine& engine_;
-  Standard standard_;
+  GoldenAndReference expected_;
   CaseResult blank_;
   Scenario scenario_;
   Launch launch_;
@@ -80,7 +80,7 @@ void add_cpu_rates(const Engine& engine, const SpeedCase& job, const CaseResult&
   Contender cpu(engine, job, std::string(cpu_device), job.workload.brief(), blank);
   if (!cpu.run_round()) {
     result.findings.push_back(warning(finding_class::weak_evidence,
-                                      "The build's speed on the CPU is not known. " + story_of(cpu.last)));
+                                      "The build's speed on the CPU is not known. " + summary_of(cpu.last)));
     return;
   }
   for (size_t index = 0; index < cpu.rates.size(); ++index) {
@@ -116,30 +116,29 @@ void run_speed_case(const Engine& engine, const SpeedRequest& request, const Spe
   Speed& speed = result.speed.emplace(
       Speed{own.rates, rounds, work.device_bytes,
             job.device.name != cpu_device ? work.cpu_operations : std::vector<std::string>(),
-            bytes_read_per_token(job.subject.model)});
+            bytes_read_per_token(job.model.gguf)});
   for (size_t index = 0; other_right && index < speed.rates.size(); ++index) {
-    speed.rates[index].of_other_build = other->rates[index].median;
     speed.rates[index].comparison = compare_rates(own.samples[index], other->samples[index], job.comparisons);
   }
   if (job.device.name != cpu_device && request.tries_cpu) {
     speed.bandwidth = request.bandwidth_of ? request.bandwidth_of(job.device) : std::nullopt;
     add_cpu_rates(engine, job, blank, result);
   }
-  append(result.findings, judge_speed(speed, job.device, result.settings, !job.subject.seed));
+  append(result.findings, judge_speed(speed, job.device, result.settings, !job.model.seed));
   if (has_fault(result.findings)) {
     result.status = Status::fail;
     result.reason.clear();
   } else if (other && !other_right) {
     result.status = Status::error;
-    result.detail = "The other build has no speed to compare with. " + story_of(other->last) +
+    result.detail = "The other build has no speed to compare with. " + summary_of(other->last) +
                     " Check that build by itself.";
     result.log = other->last.log;
   }
 }
 
-std::optional<double> measure_bandwidth_of(const Device& device, const Engine& builtin) {
-  for (const Device& each : devices_like(device, builtin.survey())) {
-    const auto measured = builtin.instruments(each.name)->bandwidth();
+std::optional<double> measure_bandwidth_of(const Device& device, const Engine& control) {
+  for (const Device& each : devices_like(device, control.info())) {
+    const auto measured = control.probes(each.name)->bandwidth();
     if (const auto* rate = std::get_if<double>(&measured)) {
       return *rate;
     }

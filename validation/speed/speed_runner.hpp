@@ -18,10 +18,10 @@ struct SpeedRequest {
 };
 
 struct SpeedCase {
-  const Subject& subject;
+  const CheckedModel& model;
   Device device;
   Workload workload;
-  Standard standard;
+  GoldenAndReference expected;
   // How many rates the whole run compares with the other build's.
   size_t comparisons = 1;
 };
@@ -30,7 +30,7 @@ struct SpeedCase {
 void run_speed_case(const Engine& engine, const SpeedRequest& request, const SpeedCase& job,
                     CaseResult& result);
 
-// Through the built-in engine's device of the same description.
-std::optional<double> measure_bandwidth_of(const Device& device, const Engine& builtin);
+// It measures through the control's device of the same description.
+std::optional<double> measure_bandwidth_of(const Device& device, const Engine& control);
 
 }  // namespace gfxcheck

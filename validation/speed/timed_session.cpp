@@ -49,7 +49,11 @@ Outcome TimedSession::run(const Scenario& scenario, Capture& capture) {
   for (const HeldRow& row : recorder.rows) {
     seconds_[std::get<step::Decode>(scenario.steps.at(row.place.step)).phase] +=
         row.arrived - std::exchange(before, row.arrived);
-    row.logits.empty() ? capture.top_of_row(row.place, row.top) : capture.row(row.place, row.logits);
+    if (row.logits.empty()) {
+      capture.top_of_row(row.place, row.top);
+    } else {
+      capture.row(row.place, row.logits);
+    }
   }
   return outcome;
 }

@@ -27,22 +27,22 @@ std::vector<Rate> Workload::rates() const {
   return all;
 }
 
-Script Workload::script(const Settings& settings) const {
-  Script script{speed_scenario, settings};
+ScenarioSpec Workload::spec(const Settings& settings) const {
+  ScenarioSpec spec{speed_scenario, settings};
   int cached = 0;
   for (const int depth : depths) {
     if (cached > depth) {
-      script.steps.push_back({.clear = true});
+      spec.steps.push_back({.clear = true});
       cached = 0;
     }
     if (cached < depth) {
-      script.steps.push_back({.phase = "context", .tokens = {depth - cached}, .logits = 1});
+      spec.steps.push_back({.phase = "context", .tokens = {depth - cached}, .logits = 1});
     }
-    script.steps.push_back({.phase = phase_of({"prompt", depth}), .tokens = {prompt}, .logits = 1});
-    script.steps.push_back({.phase = phase_of({"decode", depth}), .tokens = {1}, .times = decode});
+    spec.steps.push_back({.phase = phase_of({"prompt", depth}), .tokens = {prompt}, .logits = 1});
+    spec.steps.push_back({.phase = phase_of({"decode", depth}), .tokens = {1}, .times = decode});
     cached = depth + prompt + decode;
   }
-  return script;
+  return spec;
 }
 
 std::vector<std::string> speed_models(const std::vector<Device>& devices) {
@@ -72,10 +72,10 @@ Workload choose_workload(const Gguf& model, const std::vector<Device>& devices, 
   return workload;
 }
 
-Settings speed_settings(const Engine& engine, const Workload& workload) {
+Settings speed_settings(const Engine& engine, const Gguf& model, const Workload& workload) {
   for (const Settings& wanted : {Settings{.micro_batch = 512, .flash_attention = true},
                                  Settings{.micro_batch = 512}, Settings{.flash_attention = true}}) {
-    if (std::holds_alternative<Settings>(engine.adapt(workload.script(wanted).with_tokens()))) {
+    if (std::holds_alternative<Settings>(engine.adapt(workload.spec(wanted).with_tokens(), model))) {
       return wanted;
     }
   }

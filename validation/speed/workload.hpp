@@ -1,7 +1,7 @@
 #pragma once
 
+#include "report/speed.hpp"
 #include "validation/case_plan.hpp"
-#include "validation/speed/speed.hpp"
 
 namespace gfxcheck {
 
@@ -13,7 +13,7 @@ struct Workload {
 
   // With no figures yet.
   std::vector<Rate> rates() const;
-  Script script(const Settings& settings) const;
+  ScenarioSpec spec(const Settings& settings) const;
   // Short enough for a CPU.
   Workload brief() const { return {{depths.front()}, std::min(prompt, 64), std::min(decode, 8)}; }
 };
@@ -29,7 +29,7 @@ Workload choose_workload(const Gguf& model, const std::vector<Device>& devices, 
                          bool compares);
 
 // Flash attention and micro-batches of 512, unless the user's flags say otherwise.
-Settings speed_settings(const Engine& engine, const Workload& workload);
+Settings speed_settings(const Engine& engine, const Gguf& model, const Workload& workload);
 
 // All the weights but the embeddings and the idle experts.
 uint64_t bytes_read_per_token(const Gguf& model);

@@ -4,7 +4,7 @@
 
 #include "engine/builtin/cpu/matrix.hpp"
 #include "engine/builtin/cpu/rounding.hpp"
-#include "engine/model/gguf.hpp"
+#include "model/gguf.hpp"
 
 namespace gfxcheck::cpu {
 

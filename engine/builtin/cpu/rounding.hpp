@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "engine/model/formats.hpp"
 #include "engine/scenario.hpp"
+#include "model/formats.hpp"
 #include "support/random.hpp"
 
 // The roundings that a sound engine may apply. Running the reference with all of them shows how

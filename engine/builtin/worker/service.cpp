@@ -45,7 +45,7 @@ void Service::serve() {
       case Request::tally:
         // No operation can go anywhere but to the one device.
         send_text(channel_,
-                  fmt::format("work\t{}\tMUL_MAT\t1\n", device_) +
+                  fmt::format("work\t{0}\tMUL_MAT\t1\nlayer-weights\t{0}\t1\n", device_) +
                       (gpu_ != nullptr ? fmt::format("memory\t{}\n", backend_->device_bytes()) : ""));
         break;
       case Request::probe:
@@ -59,10 +59,10 @@ void Service::serve() {
 }
 
 void Service::decode() {
-  std::vector<child::Entry> entries(channel_.read<int32_t>());
+  std::vector<child::BatchToken> entries(channel_.read<int32_t>());
   channel_.read(std::as_writable_bytes(std::span(entries)));
   std::vector<Segment> segments;
-  for (const child::Entry& entry : entries) {
+  for (const child::BatchToken& entry : entries) {
     if (segments.empty() || segments.back().sequence != entry.sequence) {
       segments.push_back({entry.sequence, entry.position});
     }

@@ -5,13 +5,13 @@
 namespace gfxcheck::tap {
 namespace {
 
-using child::Entry;
+using child::BatchToken;
 
-int32_t compute_by_decode(void* context, std::span<const Entry> entries) {
+int32_t compute_by_decode(void* context, std::span<const BatchToken> entries) {
   const DecodeCalls calls;
   Batch batch = calls.make_batch(static_cast<int32_t>(entries.size()), 0, 1);
   batch.count = 0;
-  for (const Entry& entry : entries) {
+  for (const BatchToken& entry : entries) {
     batch.tokens[batch.count] = entry.token;
     batch.positions[batch.count] = entry.position;
     batch.sequence_counts[batch.count] = 1;
@@ -24,12 +24,12 @@ int32_t compute_by_decode(void* context, std::span<const Entry> entries) {
   return status;
 }
 
-int32_t compute_by_process(void* context, std::span<const Entry> entries) {
+int32_t compute_by_process(void* context, std::span<const BatchToken> entries) {
   constexpr int32_t invalid_batch = -1;
   const ProcessCalls calls;
   void* batch = calls.make_batch(context);
   bool is_whole = true;
-  for (const Entry& entry : entries) {
+  for (const BatchToken& entry : entries) {
     const int32_t index = calls.add_token(batch, entry.sequence, entry.token);
     is_whole = is_whole && index >= 0 && calls.set_position(batch, index, &entry.position) &&
                calls.want_logits(batch, index, entry.wants_logits != 0);
@@ -41,7 +41,7 @@ int32_t compute_by_process(void* context, std::span<const Entry> entries) {
 
 }  // namespace
 
-int32_t compute_batch(void* context, std::span<const Entry> entries) {
+int32_t compute_batch(void* context, std::span<const BatchToken> entries) {
   return has_process() ? compute_by_process(context, entries) : compute_by_decode(context, entries);
 }
 

@@ -50,6 +50,23 @@ struct GraphCalls {
   Required<const char*(void*)> device_name{"ggml_backend_dev_name"};
   Required<const char*(void*)> operation_of{"ggml_op_desc"};
   Required<int64_t(void*)> element_count{"ggml_nelements"};
+  Required<const char*(void*)> tensor_name{"ggml_get_name"};
+};
+
+// ggml_init_params, whose layout has held.
+struct ArenaOptions {
+  size_t size;
+  void* memory;
+  bool has_no_data;
+};
+
+// For a small multiplication of our own, which shows where a tensor keeps its inputs.
+struct TensorCalls {
+  Required<void*(ArenaOptions)> make_arena{"ggml_init"};
+  Required<void(void*)> free_arena{"ggml_free"};
+  Required<size_t()> tensor_size{"ggml_tensor_overhead"};
+  Required<void*(void*, int, int64_t, int64_t)> make_matrix{"ggml_new_tensor_2d"};
+  Required<void*(void*, void*, void*)> multiply{"ggml_mul_mat"};
 };
 
 // llama_batch, whose layout has held.
@@ -90,6 +107,7 @@ inline bool has_process() {
 inline void require_all_calls() {
   [[maybe_unused]] const ContextCalls context;
   [[maybe_unused]] const GraphCalls graph;
+  [[maybe_unused]] const TensorCalls tensor;
   if (has_process()) {
     [[maybe_unused]] const ProcessCalls process;
   } else {

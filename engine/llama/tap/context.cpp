@@ -12,7 +12,7 @@
 
 namespace gfxcheck::tap {
 
-using child::Entry;
+using child::BatchToken;
 using child::Request;
 
 namespace {
@@ -82,8 +82,8 @@ private:
 
   void decode() const {
     const auto count = receive_value<int32_t>();
-    auto* entries = static_cast<Entry*>(std::calloc(count, sizeof(Entry)));
-    receive(entries, count * sizeof(Entry));
+    auto* entries = static_cast<BatchToken*>(std::calloc(count, sizeof(BatchToken)));
+    receive(entries, count * sizeof(BatchToken));
     int32_t status = compute_batch(context_, std::span(entries, count));
     calls_.synchronize(context_);
 

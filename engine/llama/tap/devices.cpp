@@ -12,6 +12,7 @@
 
 #include "../../child/protocol.hpp"
 #include "calls.hpp"
+#include "layer_weights.hpp"
 
 namespace gfxcheck::tap {
 namespace {
@@ -19,6 +20,7 @@ namespace {
 struct Count {
   // ggml's names last as long as the context, so equal names are mostly equal pointers.
   const char* device;
+  // Null for the multiplications by a layer's weights, which are counted a second time.
   const char* operation;
   uint64_t count;
 };
@@ -52,6 +54,9 @@ void count_nodes(void* scheduler, void* graph) {
     void* backend = calls.backend_of(scheduler, node);
     if (backend != nullptr && calls.element_count(node) != 0) {
       count(worker_name(calls, backend), calls.operation_of(node));
+      if (multiplies_layer_weights(calls, node)) {
+        count(worker_name(calls, backend), nullptr);
+      }
     }
   }
 }
@@ -65,6 +70,7 @@ bool splits_rows(void* device) {
 
 void send_survey() {
   require_all_calls();
+  first_input_index();
   const size_t devices = require<size_t()>("ggml_backend_dev_count")();
   for (size_t index = 0; index < devices; ++index) {
     void* device = require<void*(size_t)>("ggml_backend_dev_get")(index);
@@ -91,7 +97,12 @@ void send_survey() {
 
 void send_tally() {
   for (size_t at = 0; at < tally_size; ++at) {
-    add_line("work\t%s\t%s\t%lu", tally[at].device, tally[at].operation, tally[at].count);
+    const auto& [device, operation, times] = tally[at];
+    if (operation != nullptr) {
+      add_line("work\t%s\t%s\t%lu", device, operation, times);
+    } else {
+      add_line("layer-weights\t%s\t%lu", device, times);
+    }
   }
   tally_size = 0;
   send_lines();

@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "causes/locate/steps.hpp"
+#include "report/policy.hpp"
+
+namespace gfxcheck {
+namespace {
+
+bool can_be_varied(const CaseResult& failure) {
+  return failure.model != engine_cases && failure.model != probe_cases && failure.scenario != speed_scenario;
+}
+
+void investigate(CheckSetup& setup, const LocateRequest& request, const fs::path& out, Progress& progress,
+                 Location& location) {
+  TrialRunner runner(setup, *location.failure, progress);
+  progress.note(fmt::format("Looking for the smallest form of {}.", location.failure->id()));
+  runner.measure_rate(location);
+  if (location.failed_runs == 0) {
+    location.trace.remark =
+        "The case does not fail when it runs alone, so it depends on what ran before, or is rare.";
+    location.blame = find_culprit(setup, request, location, nullptr, nullptr);
+    return;
+  }
+  Trial trial = runner.original;
+  location.smallest = shrink(runner, trial);
+  progress.note("Comparing each operation with the CPU's.");
+  location.trace = trace_operations(runner, trial);
+  if (request.brief) {
+    return;
+  }
+  location.switches = try_switches(runner, *location.smallest);
+  location.blame = find_culprit(setup, request, location, &runner, &trial);
+  if (setup.engine().perplexity_tool() && trial.devices.front() != cpu_device) {
+    progress.note("Reproducing it with llama.cpp's own tools.");
+    location.reproduction = write_reproduction(runner, trial, *location.smallest, out / "reproduction");
+  }
+}
+
+}  // namespace
+
+Location locate(const LocateRequest& request, const fs::path& out, Progress& progress) {
+  if (!request.check.server.empty()) {
+    throw bad_input(
+        "locate has to start the engine many times, so it can't use --server. Give the build with --engine.");
+  }
+  // So that a wrong path is refused before the work, not after it.
+  for (const std::string& manifest : request.other_drivers) {
+    with_runtime({}, {.vulkan_driver = manifest});
+  }
+  for (const std::string& rocm : request.other_rocms) {
+    with_runtime({}, {.rocm = rocm});
+  }
+  CheckSetup setup(request.check, progress);
+  Location location;
+  location.check = setup.run(out);
+  location.header =
+      DocumentHeader::of("locate", judge(location.check).verdict, location.check.all_findings());
+  std::vector<CaseResult> failures = failures_by_cost(location.check);
+  std::ranges::stable_partition(failures, can_be_varied);
+  if (!failures.empty()) {
+    location.failure = failures.front();
+    location.case_id = location.failure->id();
+    location.device = location.failure->device;
+    if (can_be_varied(failures.front())) {
+      investigate(setup, request, out, progress, location);
+    } else {
+      location.trace.remark =
+          "This failure is not one of wrong or missing logits, so there is no operation to name.";
+      location.blame = find_culprit(setup, request, location, nullptr, nullptr);
+    }
+  }
+  write_file(out / location_file_name, bytes_of(to_json(location)));
+  return location;
+}
+
+}  // namespace gfxcheck

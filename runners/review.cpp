@@ -1,0 +1,43 @@
+#include "runners/review.hpp"
+
+#include "matrix/inputs.hpp"
+#include "matrix/run_store.hpp"
+#include "runners/cell_runner.hpp"
+
+namespace gfxcheck {
+
+News review_run(const std::vector<Cell>& cells, const RunOptions& options, const Words& places,
+                const fs::path& index_file, MatrixResult& result, Progress& progress) {
+  std::optional<RunStore> store;
+  try {
+    store.emplace(places, index_file);
+  } catch (const Error& error) {
+    // An index only saves time.
+    progress.note("The history index was not used: " + message_unless_interrupted(error));
+    store.emplace(places, "");
+  }
+  result.unreadable = store->unreadable_messages();
+  News news;
+  Inputs inputs;
+  for (size_t index = 0; index < cells.size(); ++index) {
+    const Cell& cell = cells[index];
+    CellResult& judged = result.cells[index];
+    // A cell that was not run, or ended in our own trouble, blocks already, and its own words say best why.
+    if (judged.status > CellStatus::unchecked) {
+      continue;
+    }
+    const std::vector<const RunSummary*> runs = store->runs_of(cell.names.id);
+    news.add(cell, runs);
+    const CellResult by_all_runs = or_trouble(
+        cell, [&] { return judge_cell(cell, inputs.record_for(cell), options.suite_for(cell), runs); });
+    if (verdict_of(judged.status) != Verdict::fail &&
+        verdict_of(by_all_runs.status) != verdict_of(judged.status) &&
+        verdict_of(by_all_runs.status) != Verdict::pass) {
+      judged = by_all_runs;
+    }
+    doubt_if_unreadable(cell, store->unreadable(), judged);
+  }
+  return news;
+}
+
+}  // namespace gfxcheck

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "golden/golden_maker.hpp"
+#include "validation/scenario_spec.hpp"
+
+namespace gfxcheck {
+
+// `source` is a GGUF file, or the name of a model in Ollama's store.
+fs::path find_model(const std::string& source);
+
+// A model to check: a canary, or one of the user's.
+struct CheckedModel {
+  std::string name;
+  Gguf gguf;
+  std::string sha256;
+  // Set for a canary.
+  std::optional<uint64_t> seed;
+
+  static CheckedModel canary(const std::string& name, uint64_t seed, const Cache& cache);
+  static CheckedModel of_user(const std::string& source, const Cache& cache);
+
+  // Why this model can't run the scenario, if it can't.
+  std::optional<std::string> why_cannot_run(const ScenarioSpec& spec) const;
+  // A tensor split gives each GPU whole KV heads, and whole blocks of each row that it cuts.
+  size_t most_gpus_in_tensor_split() const;
+  // What a golden must hold for those of the scenarios that this model can run.
+  GoldenOrder order_for(std::vector<ScenarioSpec> specs) const;
+};
+
+}  // namespace gfxcheck
