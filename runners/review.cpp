@@ -26,7 +26,9 @@ News review_run(const std::vector<Cell>& cells, const RunOptions& options, const
     if (judged.status > CellStatus::unchecked) {
       continue;
     }
-    const std::vector<const RunSummary*> runs = store->runs_of(cell.names.id);
+    std::vector<const RunSummary*> runs = store->runs_of(cell.names.id);
+    // Another gfxcheck may be running this cell right now. It answers for its own run.
+    std::erase_if(runs, [](const RunSummary* run) { return !run->complete && run->verdict() != Verdict::fail; });
     news.add(cell, runs);
     const CellResult by_all_runs = or_trouble(
         cell, [&] { return judge_cell(cell, inputs.record_for(cell), options.suite_for(cell), runs); });

@@ -59,6 +59,7 @@ class ProgramTest(unittest.TestCase):
     """Each test has a folder, an empty cache and GPU locks of its own, under a path with a space in it."""
 
     FOLDER_PREFIX = "gfxcheck test "
+    PROGRAM = program.GFXCHECK
 
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix=self.FOLDER_PREFIX)))
@@ -68,7 +69,7 @@ class ProgramTest(unittest.TestCase):
         self.enterContext(mock.patch.dict(os.environ, own))
 
     def gfxcheck(self, *words, **environment):
-        return program.run(program.GFXCHECK, *words, environment=environment, folder=self.folder)
+        return program.run(self.PROGRAM, *words, environment=environment, folder=self.folder)
 
     def model(self, recipe="dense-f16", name="mine"):
         return program.write_model(recipe, self.folder / f"{name}.gguf")

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import tarfile
 import zipfile
 
 from tests.end_to_end.case import ProgramTest
@@ -24,6 +25,16 @@ class WindowsReleases(ProgramTest):
         audit = self.audit_zip("pass")
         self.assertEqual(audit["warnings"], [])
         self.assertEqual(audit["inputs"][0]["needs_rocm"]["libraries"], ["amdhip64_6.dll"])
+
+    def test_a_tar_that_is_cut_between_entries_is_refused(self):
+        archive = self.folder / "release.tar"
+        with tarfile.open(archive, "w") as packed:
+            packed.add(self.release, "release")
+            end_of_release = packed.offset
+            packed.add(__file__, "release/last")
+        self.audit("pass", archive, "--gfx", "gfx1201")
+        archive.write_bytes(archive.read_bytes()[:end_of_release])
+        self.assert_refused("end marker is missing", "audit", archive, "--gfx", "gfx1201")
 
     def test_no_code_for_the_card(self):
         hip_builds.windows_binary(self.release / "ggml-hip.dll", ["gfx1100"], ["hipblas.dll"])

@@ -10,6 +10,7 @@ from typing import Any
 from tests.testbed.parts import BUILD
 
 GFXCHECK = BUILD / "bin/gfxcheck"
+SCRIPTED = BUILD / "bin/gfxcheck-scripted"
 MODEL_TOOL = BUILD / "tests/model_tool"
 
 Json = dict[str, Any]
