@@ -8,7 +8,11 @@ namespace gfxcheck {
 std::string markup_text(std::string_view text) {
   std::string escaped;
   for (const char letter : printable(valid_utf8(text))) {
-    contains("&<>\"'", {&letter, 1}) ? escaped += "&#" + std::to_string(letter) + ";" : escaped += letter;
+    if (contains("&<>\"'", {&letter, 1})) {
+      escaped += "&#" + std::to_string(letter) + ";";
+    } else {
+      escaped += letter;
+    }
     // XML allows neither of these two anywhere. They become U+FFFD.
     if (escaped.ends_with("\uFFFE") || escaped.ends_with("\uFFFF")) {
       escaped.back() = '\xbd';

@@ -122,7 +122,11 @@ std::string terminal_doctor(const Inventory& inventory, const Findings& findings
               {inventory.system.value_or("unknown") + (inventory.in_container ? ", in a container" : "")},
               lines);
   add_section("Kernel", {inventory.kernel.value_or("unknown")}, lines);
-  inventory.windows ? add_windows_sections(inventory, lines) : add_linux_sections(inventory, lines);
+  if (inventory.windows) {
+    add_windows_sections(inventory, lines);
+  } else {
+    add_linux_sections(inventory, lines);
+  }
   add_section("ROCm", installs_of(inventory.rocm), lines);
   add_section("Vulkan", devices_of(inventory.vulkan), lines);
   add_section("Variables", variables, lines);

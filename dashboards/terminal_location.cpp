@@ -57,7 +57,11 @@ Lines switch_lines(const std::vector<Switch>& switches) {
   Lines lines;
   size_t others = 0;
   for (const Switch& tried : switches) {
-    tried.effect == Switch::Effect::cures ? lines.push_back(tried.change) : void(++others);
+    if (tried.effect == Switch::Effect::cures) {
+      lines.push_back(tried.change);
+    } else {
+      ++others;
+    }
   }
   if (others > 0) {
     lines.push_back(

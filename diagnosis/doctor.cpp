@@ -130,7 +130,11 @@ void check_windows(const Inventory& inventory, Findings& findings) {
 
 Findings diagnose(const Inventory& inventory) {
   Findings findings;
-  inventory.windows ? check_windows(inventory, findings) : check_device_files(inventory, findings);
+  if (inventory.windows) {
+    check_windows(inventory, findings);
+  } else {
+    check_device_files(inventory, findings);
+  }
   const std::vector<AmdGpu> visible = visible_gpus(inventory.gpus, inventory.variables);
   if (visible.empty() && !inventory.gpus.known.empty()) {
     findings.push_back(warning(finding_class::no_device,

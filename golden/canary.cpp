@@ -62,7 +62,11 @@ public:
       const bool special = layer + 1 == recipe_.layers && recipe_.last_sharpness != 0;
       add_attention(special ? recipe_.last_sharpness : recipe_.sharpness);
       add_norm(std::string(architecture_.feed_forward_norm), width_, 1, reserved_);
-      recipe_.experts != 0 ? add_experts() : add_feed_forward();
+      if (recipe_.experts != 0) {
+        add_experts();
+      } else {
+        add_feed_forward();
+      }
       if (architecture_.post_norms) {
         // Any larger, and tokens grow so alike that late layers' queries and keys stop mattering.
         const float branch = 0.3F * recipe_.residual;

@@ -36,7 +36,10 @@ auto at(const ConfigValue& setting, const Work& work) {
   try {
     return work();
   } catch (const Error& error) {
-    throw error.kind() == Error::Kind::bad_input ? setting.mistake(error.what()) : error;
+    if (error.kind() == Error::Kind::bad_input) {
+      throw setting.mistake(error.what());
+    }
+    throw;
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matrix/gate.hpp"
+#include "support/calendar.hpp"
 #include "support/file_lock.hpp"
 
 namespace gfxcheck {
@@ -13,6 +14,8 @@ struct RunOptions {
   bool for_gate = false;
   // Run even the cells that `out` already has a verdict for.
   bool again = false;
+  // When this run of the matrix began.
+  std::string started = timestamp();
 
   std::string suite_for(const Cell& cell) const;
 };

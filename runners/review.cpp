@@ -1,13 +1,27 @@
 #include "runners/review.hpp"
 
+#include <algorithm>
+
 #include "matrix/inputs.hpp"
 #include "matrix/run_store.hpp"
 #include "runners/cell_runner.hpp"
 
 namespace gfxcheck {
 
+namespace {
+
+// A cell that was not run, or ended in our own trouble, blocks already, and its own words say best why.
+bool has_own_judgement(const CellResult& cell) {
+  return cell.status <= CellStatus::unchecked;
+}
+
+}  // namespace
+
 News review_run(const std::vector<Cell>& cells, const RunOptions& options, const Words& places,
                 const fs::path& index_file, MatrixResult& result, Progress& progress) {
+  if (std::ranges::none_of(result.cells, has_own_judgement)) {
+    return {};
+  }
   std::optional<RunStore> store;
   try {
     store.emplace(places, index_file);
@@ -22,13 +36,14 @@ News review_run(const std::vector<Cell>& cells, const RunOptions& options, const
   for (size_t index = 0; index < cells.size(); ++index) {
     const Cell& cell = cells[index];
     CellResult& judged = result.cells[index];
-    // A cell that was not run, or ended in our own trouble, blocks already, and its own words say best why.
-    if (judged.status > CellStatus::unchecked) {
+    if (!has_own_judgement(judged)) {
       continue;
     }
     std::vector<const RunSummary*> runs = store->runs_of(cell.names.id);
     // Another gfxcheck may be running this cell right now. It answers for its own run.
-    std::erase_if(runs, [](const RunSummary* run) { return !run->complete && run->verdict() != Verdict::fail; });
+    std::erase_if(runs, [&](const RunSummary* run) {
+      return !run->complete && run->started >= options.started && run->verdict() != Verdict::fail;
+    });
     news.add(cell, runs);
     const CellResult by_all_runs = or_trouble(
         cell, [&] { return judge_cell(cell, inputs.record_for(cell), options.suite_for(cell), runs); });

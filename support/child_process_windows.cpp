@@ -86,7 +86,8 @@ Handle make_job() {
   return job;
 }
 
-// It is in the job from its first moment, and inherits no other child's handles.
+// The child is in the job from its first moment, and inherits no other child's handles. Boost.Process can do
+// neither on Windows, and it quotes arguments that end in a backslash wrongly.
 Handle spawn(const Command& command, HANDLE job, HANDLE channel) {
   constexpr DWORD_PTR job_list_attribute = 0x2000d;
   write_file(command.log, {});

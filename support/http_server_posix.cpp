@@ -72,8 +72,11 @@ private:
       return send(std::move(*refusal), &Connection::on_last_sent);
     }
     stream_.expires_after(120s);
-    lower_case(request_.header("expect")) == "100-continue" ? send({100}, &Connection::read_body)
-                                                            : read_body({});
+    if (lower_case(request_.header("expect")) == "100-continue") {
+      send({100}, &Connection::read_body);
+    } else {
+      read_body({});
+    }
   }
 
   void read_body(beast::error_code error) {

@@ -63,9 +63,10 @@ SearchRange history_between(const fs::path& repository, const Ends& ends) {
                     ends.newer);
   }
   if (!git(repository, {"merge-base", "--is-ancestor", older, newer}).succeeded) {
-    throw git(repository, {"merge-base", "--is-ancestor", newer, older}).succeeded
-        ? ends_swapped(ends)
-        : bad_input("{} is not in the history of {}. Start from their git merge-base.", ends.older,
+    if (git(repository, {"merge-base", "--is-ancestor", newer, older}).succeeded) {
+      throw ends_swapped(ends);
+    }
+    throw bad_input("{} is not in the history of {}. Start from their git merge-base.", ends.older,
                     ends.newer);
   }
   const std::string format = "--format=%x01%H %P%x02%s";

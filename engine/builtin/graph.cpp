@@ -58,7 +58,11 @@ private:
         add(op::KeepOutputs{Slot::residual});
       }
       add_norm(architecture_.feed_forward_norm, Slot::residual, sizes_.width, Slot::normed);
-      sizes_.experts != 0 ? add_experts() : add_feed_forward();
+      if (sizes_.experts != 0) {
+        add_experts();
+      } else {
+        add_feed_forward();
+      }
       join_residual("post_ffw_norm");
     }
     prefix_.clear();

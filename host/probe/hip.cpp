@@ -39,7 +39,11 @@ void ask_hip(const std::string& path) {
     status = get_properties(&properties, index);
     say({"device", properties.name.data(), properties.target()});
   }
-  status == 0 || status == no_device ? say({"listed"}) : say({"problem", error_name(status)});
+  if (status == 0 || status == no_device) {
+    say({"listed"});
+  } else {
+    say({"problem", error_name(status)});
+  }
 }
 
 }  // namespace gfxcheck::probe

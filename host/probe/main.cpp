@@ -34,7 +34,11 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): t
   }
   probe::results.open(gfxcheck::fs::path(words[0]), std::ios::binary);
   try {
-    words[1] == "hip" && words.size() == 3 ? probe::ask_hip(words[2]) : probe::ask_vulkan();
+    if (words[1] == "hip" && words.size() == 3) {
+      probe::ask_hip(words[2]);
+    } else {
+      probe::ask_vulkan();
+    }
   } catch (const gfxcheck::SharedLibrary::Missing& error) {
     probe::say({"problem", error.what()});
   }

@@ -51,7 +51,10 @@ class ScriptedTest(MatrixTest):
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
             try:
                 wait_until(
-                    lambda: any(has_come_far_enough(json.loads(path.read_text())) for path in set(self.reports()) - earlier),
+                    lambda: any(
+                        has_come_far_enough(json.loads(path.read_text()))
+                        for path in set(self.reports()) - earlier
+                    ),
                     "the run's report",
                 )
             finally:
@@ -60,7 +63,9 @@ class ScriptedTest(MatrixTest):
     def ship(self, *words, reports=None):
         """The dashboard's answer to "Can we ship?"."""
         self.site = self.folder / "site"
-        result = self.gfxcheck("dashboard", reports or self.out, "--matrix", self.file, "--out", self.site, *words)
+        result = self.gfxcheck(
+            "dashboard", reports or self.out, "--matrix", self.file, "--out", self.site, *words
+        )
         self.assertEqual(result.status, 0, result.errors)
         (decision,) = json.loads((self.site / "feed.json").read_text())["ship"]
         return decision

@@ -41,6 +41,10 @@ class Bench(ProgramTest):
         result = self.gfxcheck("bench", "--json", "--rounds=2", *builds, "--model", self.model())
         self.assertEqual(result.json()["against"]["label"], "llama.cpp b8224")
         rates = result.json()["cases"][0]["speed"]["rates"]
+        # Either build may be the faster here, but the verdict must follow from what was measured.
+        is_slower = any(rate["against"]["difference"] == "slower" for rate in rates)
+        expected = ("fail", 1, ["slow"]) if is_slower else ("pass", 0, [])
+        self.assertEqual((result.json()["verdict"], result.status, result.json()["faults"]), expected)
         self.assertEqual([rate["depth"] for rate in rates], [0, 0, 128, 128, 512, 512])
         for rate in rates:
             self.assertLessEqual(rate["against"]["lowest"], rate["against"]["ratio"])

@@ -44,7 +44,7 @@ class RealFault(BisectTest):
         """With no GPU, a real runtime has no device, and the one that runs on CPU lanes has."""
         good, *rest = parts.lane_executor(32)
         rocms = [good.removeprefix("--rocm="), str(parts.hip_runtime("6.3.3"))]
-        found = self.bisect("--rocms", *rocms, *rest, *only("odd-f32/last-token"))
+        found = self.bisect("--rocms", *rocms, *rest, "--suite=standard", *only("odd-f32/last-token"))
         self.assertEqual((found["first_bad"], found["faults"]), (rocms[1], ["no-device"]))
 
 

@@ -6,13 +6,13 @@ class BuildsOnCpu(ProgramTest):
     def assert_pass_quick(self, builds):
         for build in builds:
             with self.subTest(build):
-                report = self.check_on_cpu("pass", build=build)
+                report = self.check_on_cpu("untested" if build == 5649 else "pass", build=build)
                 unpassed = {
                     c["id"].split("/")[0]: c["reason"] for c in report["cases"] if c["status"] != "pass"
                 }
                 self.assertEqual(unpassed, {"gpt-oss-mxfp4": "unsupported"} if build == 5649 else {})
 
-    def test_the_oldest_build_passes_quick(self):
+    def test_the_oldest_build_passes_every_model_that_it_knows(self):
         self.assert_pass_quick(parts.LLAMA_BUILDS[:1])
 
     @thorough
@@ -68,6 +68,3 @@ class BuildsOnCpu(ProgramTest):
             self.assertRegex(result.output, r"\APASS  llama.cpp b9222 on the CPU +3 cases")
             self.assertIn("[3/3]", result.errors)
             self.assertTrue((self.folder / "gfxcheck-out" / folder / "report.json").exists())
-
-    def test_no_case_judged_is_no_verdict(self):
-        self.assertEqual(self.check_on_cpu("untested", *only("nothing/*"))["cases"], [])

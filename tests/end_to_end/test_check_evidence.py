@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 from tests.end_to_end.case import case_of, only
 from tests.end_to_end.scripted_case import ScriptedTest
@@ -16,12 +17,20 @@ class CheckEvidence(ScriptedTest):
         self.assertEqual(report["plan"], {"run": [PROMPT], "not_applicable": []})
         self.assertEqual(
             case_of(report, PROMPT)["evidence"],
-            {"device_kind": "emulated", "proof": "operations", "share": 1, "cpu_operations": [], "independent_golden": True},
+            {
+                "device_kind": "emulated",
+                "proof": "operations",
+                "share": 1,
+                "cpu_operations": [],
+                "independent_golden": True,
+            },
         )
 
     def test_each_kind_of_wrong_answer_fails(self):
         for action, fault in {"nan": "non-finite", "garbage": "wrong-logits", "crash": "crash"}.items():
-            self.assertEqual(self.check_script("fail", [{"action": action}], *only(PROMPT))["faults"], [fault])
+            self.assertEqual(
+                self.check_script("fail", [{"action": action}], *only(PROMPT))["faults"], [fault]
+            )
 
     def test_an_engine_that_gives_no_rows_has_not_passed(self):
         self.check_script("untested", [{"action": "no_rows"}], *only(PROMPT))
@@ -34,7 +43,9 @@ class CheckEvidence(ScriptedTest):
     def test_a_partial_offload_passes_and_states_its_share_only_if_it_was_asked_for(self):
         report = self.check_script("pass", [{"share": 0.25}], *only(PROMPT), *SHARES_WITH_CPU)
         self.assert_finding(case_of(report, PROMPT), "partial-offload", "ROCm0 did 25% of")
-        self.assertEqual(self.check_script("fail", [{"share": 0.25}], *only(PROMPT))["faults"], ["cpu-fallback"])
+        self.assertEqual(
+            self.check_script("fail", [{"share": 0.25}], *only(PROMPT))["faults"], ["cpu-fallback"]
+        )
 
     def test_a_model_whose_cases_all_skip_is_untested(self):
         rules = [{"model": "mine.gguf", "action": "unsupported"}]
@@ -73,7 +84,9 @@ class CheckEvidence(ScriptedTest):
 
     def test_our_own_trouble_after_a_failed_run_does_not_make_it_intermittent(self):
         words = ["--suite=standard", *only("dense-f16/repeat-12")]
-        report = self.check_script("fail", [{"only_run": 1, "action": "garbage"}, {"action": "harness"}], *words)
+        report = self.check_script(
+            "fail", [{"only_run": 1, "action": "garbage"}, {"action": "harness"}], *words
+        )
         self.assertEqual(report["faults"], ["wrong-logits"])
         report = self.check_script("fail", [{"only_run": 2, "action": "garbage"}], *words)
         self.assertEqual(report["faults"], ["wrong-logits", "nondeterministic"])
@@ -83,7 +96,9 @@ class CheckEvidence(ScriptedTest):
         self.run_matrix("pass")
         check = ["check", "--engine", self.script(), *only(PROMPT)]
         for words in (["gate", self.file, self.out, "--json"], ["gate", self.file, self.out], check):
-            with open("/dev/full", "w") as full:
-                done = subprocess.run([self.PROGRAM, *words], stdout=full, stderr=subprocess.PIPE, cwd=self.folder, text=True)
+            with Path("/dev/full").open("w") as full:
+                done = subprocess.run(
+                    [self.PROGRAM, *words], stdout=full, stderr=subprocess.PIPE, cwd=self.folder, text=True
+                )
             self.assertEqual(done.returncode, 125)
             self.assertRegex(done.stderr, "gfxcheck: .*output")

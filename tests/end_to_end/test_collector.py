@@ -52,7 +52,7 @@ class Collecting(SharingTest):
             (b"", 400, "not JSON"),
             (b"[]", 400, "not a report"),
             ({**self.real, "format": 2}, 400, "later format"),
-            ({**self.real, "seed": "one"}, 400, '/seed breaks the rule "type"'),
+            ({**self.real, "seed": "one"}, 400, "/seed must be a whole number"),
             ({**self.real, "started": "2999-01-01T00:00:00Z"}, 400, "in the future"),
             (f'{text[:-1]}, "verdict": "fail"}}'.encode(), 400, '"verdict" twice'),
         ):

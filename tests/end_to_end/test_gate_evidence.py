@@ -54,7 +54,9 @@ class GateEvidence(ScriptedTest):
         self.run_matrix("pass")
         self.broken.touch()
         self.kill_a_run_once(lambda report: report["cases"])
-        self.edit(self.reports()[-1], lambda report: report["devices"][0].update(driver="new", driver_version="2"))
+        self.edit(
+            self.reports()[-1], lambda report: report["devices"][0].update(driver="new", driver_version="2")
+        )
         self.assert_reason(self.cell_in_gate("untested"), "error", "did not end")
 
     def test_a_run_that_hung_before_its_first_case_blocks_too(self):

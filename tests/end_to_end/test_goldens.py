@@ -67,8 +67,7 @@ class Goldens(ProgramTest):
         reasons = {case["id"]: case["reason"] for case in report["cases"]}
         self.assertEqual((reasons["mine/prompt"], reasons["mine/generate"]), ("too-noisy", "too-noisy"))
 
-    def test_a_pass_on_canaries_alone_says_that_the_model_was_not_judged(self):
+    def test_a_pass_on_canaries_does_not_stand_for_the_users_model(self):
         cases = ["--device=CPU", "--only=dense-f16/prompt", "--only=mine/prompt"]
-        report = self.check("pass", *cases, "--model", self.model("noisy"))
-        self.assert_finding(report, "weak-evidence", "Every case of mine was skipped")
-        self.assertNotIn("weak-evidence", self.check("pass", *cases, "--model", self.model())["warnings"])
+        self.check("untested", *cases, "--model", self.model("noisy"))
+        self.check("pass", *cases, "--model", self.model())

@@ -15,7 +15,7 @@ from pathlib import Path
 import jsonschema
 
 from tests.end_to_end.case import only
-from tests.end_to_end.matrix_case import EMULATED,  MatrixTest, by_id, lavapipes
+from tests.end_to_end.matrix_case import EMULATED, MatrixTest, by_id, lavapipes
 from tests.testbed import hip_builds, parts, program
 from tests.testbed.machines import GFX1031, GFX1100, GFX1201
 from tests.testbed.parts import NEW_MESA, OLD_MESA
@@ -115,8 +115,8 @@ class Local(MatrixTest):
             fcntl.flock(held, fcntl.LOCK_EX)
             run = self.start("matrix", "run", self.file, "--json")
             others = [
-                self.start(command, *parts.lane_executor(32), "--model=mine.gguf", *only("mine/decode"))
-                for command in ("check", "bench")
+                self.start(command, *parts.lane_executor(32), "--model=mine.gguf", *only(case_id))
+                for command, case_id in (("check", "mine/decode"), ("bench", "mine/speed"))
             ]
             for other in others:
                 self.assertIn("Waiting for another gfxcheck", other.stderr.readline())

@@ -7,7 +7,7 @@ import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 from tests.end_to_end.case import thorough
-from tests.end_to_end.matrix_case import EMULATED,  MatrixTest, by_id, lavapipes, pack
+from tests.end_to_end.matrix_case import EMULATED, MatrixTest, by_id, lavapipes, pack
 from tests.testbed import arrangements, machines, parts, program, slurm
 from tests.testbed.github import GitHub
 from tests.testbed.parts import NEW_MESA, OLD_MESA

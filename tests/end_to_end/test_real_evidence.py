@@ -29,8 +29,13 @@ class RealEvidence(MatrixTest):
             self.assertEqual(case_of(report, NAN_CASE)["reason"], "unproven")
 
     def test_a_deliberate_partial_offload_passes_with_its_share(self):
-        for case_id, flags in {"dense-f16/decode": ["-ngl", "2"], "qwen3moe-f16/decode": ["--cpu-moe"]}.items():
-            report = self.on_lavapipe("pass", 8224, OLD_MESA, "--suite=standard", *only(case_id), "--", *flags)
+        for case_id, flags in {
+            "dense-f16/decode": ["-ngl", "2"],
+            "qwen3moe-f16/decode": ["--cpu-moe"],
+        }.items():
+            report = self.on_lavapipe(
+                "pass", 8224, OLD_MESA, "--suite=standard", *only(case_id), "--", *flags
+            )
             case = case_of(report, case_id)
             self.assertTrue(0.1 < case["evidence"]["share"] < 0.9, case["evidence"])
             self.assert_finding(case, "partial-offload", f"{case['evidence']['share']:.0%} of")
@@ -39,10 +44,14 @@ class RealEvidence(MatrixTest):
         words = ["--suite=standard", *only("dense-f16/q4-cache")]
         self.on_lavapipe("pass", 8224, OLD_MESA, *words)
         fault = SeededFault(catalogue()["q4-cache-quarter"], parts.llama(8224), self.folder / "fault")
-        self.assertEqual(self.on_lavapipe("fail", 8224, OLD_MESA, *fault.options(), *words)["faults"], ["wrong-logits"])
+        self.assertEqual(
+            self.on_lavapipe("fail", 8224, OLD_MESA, *fault.options(), *words)["faults"], ["wrong-logits"]
+        )
 
     def test_kernels_that_run_on_the_cpu_are_not_hardware(self):
-        report = self.check("pass", *parts.lane_executor(32), "--model", self.model("tiny"), *only("mine/decode"))
+        report = self.check(
+            "pass", *parts.lane_executor(32), "--model", self.model("tiny"), *only("mine/decode")
+        )
         self.assertTrue(report["software"])
         self.assertEqual([device["device_kind"] for device in report["devices"]], ["emulated"])
 

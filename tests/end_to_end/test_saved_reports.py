@@ -35,7 +35,7 @@ class SavedReports(MatrixTest):
 
     def test_each_form_gives_the_same_results(self):
         clean, text = self.results(), self.report.read_text()
-        self.assertEqual(clean[1:], ({"gfx1100": 1}, 0))
+        self.assertEqual(clean[1:], ({"software": 1}, 0))
         for form, save in SAVED_AS.items():
             with self.subTest(form):
                 self.report.write_bytes(save(text))
@@ -47,7 +47,7 @@ class SavedReports(MatrixTest):
         later.parent.mkdir()
         for spoiled in (text[:200], json.dumps({**json.loads(text), "format": 2})):
             later.write_text(spoiled)
-            self.assert_reason(self.gate("untested")["cells"][0], "error", "later report")
+            self.assert_reason(self.gate("untested")["cells"][0], "error", "0002/report.json can't be read")
         shutil.copy(self.report, later)
         self.gate("pass")
 

@@ -24,7 +24,7 @@ def reasons(report):
 
 class Servers(ServerTest):
     def only_openai_routes(self, upstream, change_request=lambda body: body):
-        """Like most servers, it tells no token's id."""
+        """Like most servers, it tells no token's id. If `change_request` gives None, the answer is 502."""
 
         class Proxy(http.server.BaseHTTPRequestHandler):
             def relay(self):
@@ -32,7 +32,11 @@ class Servers(ServerTest):
                     self.send_error(404)
                     return
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0))) or None
-                body = body and json.dumps(change_request(json.loads(body))).encode()
+                request = body and change_request(json.loads(body))
+                if body and request is None:
+                    self.send_error(502)
+                    return
+                body = body and json.dumps(request).encode()
                 try:
                     reply = urllib.request.urlopen(urllib.request.Request(upstream + self.path, body))
                 except urllib.error.HTTPError as refusal:
@@ -62,6 +66,13 @@ class Servers(ServerTest):
     def test_wrong_log_probabilities_fail(self):
         url = self.llama_server(self.model(), *WRONG_ROPE)
         self.assertIn("wrong-logits", self.check("fail", "--server", url, "--model", self.model())["faults"])
+
+    def test_a_proxy_that_loses_its_server_is_no_fault_of_the_engine(self):
+        upstream = self.llama_server(self.model())
+        url = self.only_openai_routes(upstream, lambda body: body if body["max_tokens"] == 1 else None)
+        report = self.check("untested", "--server", url, "--model", self.model(), *only("*/generate"))
+        self.assertEqual(reasons(report), {"generate": "error"})
+        self.assertIn("502", report["cases"][0]["detail"])
 
     def test_a_different_model_is_named(self):
         url = self.llama_server(self.model())
@@ -104,9 +115,11 @@ class Servers(ServerTest):
 
         small = self.llama_server(self.model())
         cutting = self.only_openai_routes(url, lambda body: {**body, "prompt": body["prompt"][-1000:]})
-        for server in (small, self.only_openai_routes(small), cutting):
+        # Only llama-server's own route tells the size of the context before the case runs.
+        expected = {small: "not-applicable", self.only_openai_routes(small): "unsupported", cutting: "unsupported"}
+        for server, reason in expected.items():
             report = self.check("untested", "--server", server, *words)
-            self.assertEqual(list(reasons(report).values()), ["not-applicable"])
+            self.assertEqual(list(reasons(report).values()), [reason])
 
     def test_a_golden_without_the_long_prompt_still_serves(self):
         url = self.start_server(parts.todays_llama(), "--model", self.model(), *LARGE_CONTEXT)

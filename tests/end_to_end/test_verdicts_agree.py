@@ -69,7 +69,15 @@ class VerdictsAgree(ScriptedTest):
                 self.run_matrix(verdict)
                 self.gate(verdict)
                 self.assertEqual(self.ship()["verdict"], verdict)
-                words = ["--engine", "engine.script", "--model", "mine.gguf", "--only=mine/*", "--", "--shared"]
+                words = [
+                    "--engine",
+                    "engine.script",
+                    "--model",
+                    "mine.gguf",
+                    "--only=mine/*",
+                    "--",
+                    "--shared",
+                ]
                 self.assertEqual(self.gfxcheck("check", *words).status, EXIT_CODES[verdict])
 
     def test_no_loss_or_move_of_a_report_gives_a_pass(self):

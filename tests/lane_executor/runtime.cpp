@@ -89,12 +89,6 @@ int hipGetDeviceProperties(char* properties, int device) {
   return hipDeviceGetName(properties, 256, device);
 }
 
-int hipDeviceGetAttribute(int* value, int attribute, int device) {
-  constexpr int warp_size = 87;
-  *value = attribute == warp_size ? static_cast<int>(place.lanes) : 0;
-  return status_of(__func__);
-}
-
 int hipModuleGetFunction(Kernel* kernel, void* module, const char* name) {
   *kernel = find_kernel(name);
   return *kernel != nullptr ? status_of(__func__) : not_found;

@@ -31,8 +31,11 @@ protected:
       archive_entry* header = archive_entry_new();
       archive_entry_set_pathname(header, entry.name.c_str());
       archive_entry_set_mode(header, entry.mode);
-      entry.mode == link ? archive_entry_set_symlink(header, entry.text.c_str())
-                         : archive_entry_set_size(header, std::ssize(entry.text));
+      if (entry.mode == link) {
+        archive_entry_set_symlink(header, entry.text.c_str());
+      } else {
+        archive_entry_set_size(header, std::ssize(entry.text));
+      }
       archive_write_header(writer, header);
       archive_write_data(writer, entry.text.data(), entry.text.size());
       archive_entry_free(header);

@@ -8,7 +8,8 @@
 namespace gfxcheck {
 namespace {
 
-constexpr const char* usage = R"(usage: model_tool write CANARY|least|tiny|noisy|billion|hybrid FILE
+constexpr const char* usage =
+    R"(usage: model_tool write CANARY|least|tiny|noisy|billion|hybrid FILE [TENSOR_TO_DRAW_AGAIN]
        model_tool decode FORMAT <blocks >floats
 )";
 
@@ -94,9 +95,12 @@ void decode(const Format& format) {
 }
 
 int run(const std::vector<std::string>& words) {
-  if (words.size() == 3 && words[0] == "write") {
-    const std::string& name = words[1];
-    name == "hybrid" ? write_hybrid(words[2]) : write_canary(recipe_for(name), default_seed, words[2]);
+  if (words.size() == 3 && words[0] == "write" && words[1] == "hybrid") {
+    write_hybrid(words[2]);
+    return 0;
+  }
+  if ((words.size() == 3 || words.size() == 4) && words[0] == "write") {
+    write_canary(recipe_for(words[1]), default_seed, words[2], words.size() == 4 ? words[3] : "");
     return 0;
   }
   if (const Format* format = words.size() == 2 && words[0] == "decode" ? find_format(words[1]) : nullptr) {

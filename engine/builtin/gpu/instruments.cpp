@@ -46,7 +46,11 @@ double measure_bandwidth(Gpu& gpu) {
     gpu.finish();
     const double seconds = stopwatch.seconds();
     best = std::max(best, static_cast<double>(size + result_size) * passes / seconds);
-    seconds < 0.02 ? passes *= 2 : ++long_ones;
+    if (seconds < 0.02) {
+      passes *= 2;
+    } else {
+      ++long_ones;
+    }
   }
   gpu.release(arguments.source);
   gpu.release(arguments.destination);
