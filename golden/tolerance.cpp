@@ -13,6 +13,12 @@ constexpr float usual_factor = 2.5F;
 constexpr float row_factor = 4;
 // An overturned router choice moves a row by the same amount in any engine.
 constexpr float router_factor = 2;
+// All-zero logits have an error of 1. A coarse cache would take row_factor close to that, or beyond it. Its
+// noise varies little between engines, so there the factor shrinks, down to least_row_factor.
+constexpr float usual_ceiling = 0.7F;
+constexpr float highest_ceiling = 0.9F;
+constexpr float coarse_row_factor = 2;
+constexpr float least_row_factor = 1.5F;
 
 using Track = std::span<const RowNoise>;
 
@@ -37,8 +43,14 @@ RowNoise largest(Track track) {
 Limits row_limits(Track rounding, Track router) {
   const RowNoise rounded = largest(rounding);
   const RowNoise overturned = largest(router);
-  return {.error = row_factor * rounded.error + router_factor * overturned.error,
-          .worst = row_factor * rounded.worst + router_factor * overturned.worst};
+  const bool too_noisy = least_row_factor * rounded.error > highest_ceiling;
+  float error = row_factor * rounded.error;
+  if (!too_noisy) {
+    error = std::min(error, std::clamp(coarse_row_factor * rounded.error, usual_ceiling, highest_ceiling));
+  }
+  return {.error = error + router_factor * overturned.error,
+          .worst = row_factor * rounded.worst + router_factor * overturned.worst,
+          .too_noisy = too_noisy};
 }
 
 }  // namespace
@@ -50,7 +62,7 @@ Limits limits_at(const Golden& golden, KvType cache, size_t row) {
   const auto middle = sorted.begin() + std::ssize(sorted) / 2;
   std::ranges::nth_element(sorted, middle, {}, &RowNoise::error);
   limits.usual_error = usual_factor * middle->error;
-  limits.too_noisy = limits.usual_error >= 1;
+  limits.too_noisy = limits.too_noisy || limits.usual_error >= 1;
   return limits;
 }
 

@@ -1,6 +1,10 @@
+import http.server
+import json
 import os
 import socket
 import subprocess
+import threading
+import urllib.error
 import urllib.request
 
 from tests.end_to_end.case import ProgramTest, wait_until
@@ -39,3 +43,39 @@ class ServerTest(ProgramTest):
 
     def llama_server(self, model, *flags):
         return self.start_server(parts.llama(9222), "--model", model, *flags)
+
+    def proxy(self, upstream, routes, change_request, change_object):
+        """It serves the paths that start with `routes`. If `change_request` gives None, it answers 502."""
+
+        class Proxy(http.server.BaseHTTPRequestHandler):
+            def relay(self):
+                if not self.path.startswith(routes):
+                    self.send_error(404)
+                    return
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0))) or None
+                request = body and change_request(json.loads(body))
+                if body and request is None:
+                    self.send_error(502)
+                    return
+                body = body and json.dumps(request).encode()
+                try:
+                    reply = urllib.request.urlopen(urllib.request.Request(upstream + self.path, body))
+                except urllib.error.HTTPError as refusal:
+                    reply = refusal
+                with reply:
+                    answer = reply.read()
+                if "application/json" in reply.headers.get("Content-Type", ""):
+                    answer = json.dumps(json.loads(answer, object_hook=change_object)).encode()
+                self.send_response(reply.status)
+                self.end_headers()
+                self.wfile.write(answer)
+
+            do_GET = do_POST = relay
+
+            def log_message(self, *_):
+                pass
+
+        proxy = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Proxy))
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        self.addCleanup(proxy.shutdown)
+        return f"http://127.0.0.1:{proxy.server_port}"

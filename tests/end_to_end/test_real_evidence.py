@@ -2,51 +2,45 @@
 
 import shutil
 
-from tests.end_to_end.case import case_of, only, thorough
+from tests.end_to_end.case import case_of, only
 from tests.end_to_end.matrix_case import MatrixTest, lavapipes
 from tests.testbed import arrangements, parts, program
 from tests.testbed.faults import SeededFault, catalogue
 from tests.testbed.parts import NEW_MESA, OLD_MESA
 
-# With Mesa 26, b9222 really gives NaN in this case, and the variable hides that.
-NAN_CASE = "odd-f32/prompt"
+# With Mesa 26, b9222 really gives NaN, and this variable hides that.
 CURE = "GGML_VK_DISABLE_COOPMAT"
 
 
 class RealEvidence(MatrixTest):
-    def on_lavapipe(self, verdict, build, mesa, *words):
-        return self.check(verdict, "--engine", parts.llama(build), *parts.lavapipe(mesa).options(), *words)
+    def on_lavapipe(self, verdict, *words):
+        return self.check(verdict, "--engine", parts.llama(8224), *parts.lavapipe(OLD_MESA).options(), *words)
 
-    @thorough
     def test_a_variable_in_the_shell_hides_no_real_fault(self):
         self.write("odd-f32", engines={"e": {"path": str(parts.llama(9222))}}, drivers=lavapipes(NEW_MESA))
         self.run_matrix("fail", **{CURE: "1"})
         self.gate("fail")
 
-    def test_flags_that_keep_the_weights_on_the_cpu_hide_no_real_fault(self):
+    def test_flags_that_keep_every_layers_weights_on_the_cpu_prove_nothing(self):
         for flags in (["-ngl", "1"], ["-ot", ".*=CPU"]):
-            report = self.on_lavapipe("untested", 9222, NEW_MESA, *only(NAN_CASE), "--", *flags)
-            self.assertEqual(case_of(report, NAN_CASE)["reason"], "unproven")
+            report = self.on_lavapipe("untested", *only("dense-f16/decode"), "--", "--no-op-offload", *flags)
+            self.assertEqual(case_of(report, "dense-f16/decode")["reason"], "unproven")
 
     def test_a_deliberate_partial_offload_passes_with_its_share(self):
         for case_id, flags in {
             "dense-f16/decode": ["-ngl", "2"],
             "qwen3moe-f16/decode": ["--cpu-moe"],
         }.items():
-            report = self.on_lavapipe(
-                "pass", 8224, OLD_MESA, "--suite=standard", *only(case_id), "--", *flags
-            )
+            report = self.on_lavapipe("pass", "--suite=standard", *only(case_id), "--", *flags)
             case = case_of(report, case_id)
             self.assertTrue(0.1 < case["evidence"]["share"] < 0.9, case["evidence"])
             self.assert_finding(case, "partial-offload", f"{case['evidence']['share']:.0%} of")
 
     def test_a_q4_0_cache_passes_unless_a_quarter_of_it_is_corrupt(self):
         words = ["--suite=standard", *only("dense-f16/q4-cache")]
-        self.on_lavapipe("pass", 8224, OLD_MESA, *words)
+        self.on_lavapipe("pass", *words)
         fault = SeededFault(catalogue()["q4-cache-quarter"], parts.llama(8224), self.folder / "fault")
-        self.assertEqual(
-            self.on_lavapipe("fail", 8224, OLD_MESA, *fault.options(), *words)["faults"], ["wrong-logits"]
-        )
+        self.assertEqual(self.on_lavapipe("fail", *fault.options(), *words)["faults"], ["wrong-logits"])
 
     def test_kernels_that_run_on_the_cpu_are_not_hardware(self):
         report = self.check(
@@ -60,7 +54,7 @@ class RealEvidence(MatrixTest):
         (self.folder / "kernels").mkdir()
         (self.folder / "kernels/code").write_text("before")
         (build / "kernels").symlink_to(self.folder / "kernels")
-        self.write("tiny", engines={"e": {"path": "build", "backend": "cpu"}})
+        self.write("tiny", engines={"e": {"path": "build", "device": "CPU"}})
         self.run_matrix("pass")
         self.gate("pass")
         (self.folder / "kernels/code").write_text("after")
@@ -69,7 +63,7 @@ class RealEvidence(MatrixTest):
     def test_the_built_in_engine_goes_by_its_bytes(self):
         for folder in ("bin", "lib", "libexec"):
             shutil.copytree(parts.BUILD / folder, self.folder / "install" / folder)
-        self.write("tiny", engines={"e": {"builtin": True, "backend": "cpu"}})
+        self.write("tiny", engines={"e": {"builtin": True, "device": "CPU"}})
         self.run_matrix("pass")
         self.PROGRAM = self.folder / "install/bin" / program.GFXCHECK.name
         self.gate("pass")

@@ -1,10 +1,5 @@
-import http.server
-import json
 import socket
 import struct
-import threading
-import urllib.error
-import urllib.request
 
 from tests.end_to_end.case import case_of, only, thorough
 from tests.end_to_end.server_case import WRONG_ROPE, ServerTest, free_port
@@ -24,38 +19,15 @@ def reasons(report):
 
 class Servers(ServerTest):
     def only_openai_routes(self, upstream, change_request=lambda body: body):
-        """Like most servers, it tells no token's id. If `change_request` gives None, the answer is 502."""
+        """Like most servers, it tells no token's id."""
+        routes = ("/v1/models", "/v1/completions")
+        return self.proxy(upstream, routes, change_request, without_token_id) + "/v1"
 
-        class Proxy(http.server.BaseHTTPRequestHandler):
-            def relay(self):
-                if self.path not in ("/v1/models", "/v1/completions"):
-                    self.send_error(404)
-                    return
-                body = self.rfile.read(int(self.headers.get("Content-Length", 0))) or None
-                request = body and change_request(json.loads(body))
-                if body and request is None:
-                    self.send_error(502)
-                    return
-                body = body and json.dumps(request).encode()
-                try:
-                    reply = urllib.request.urlopen(urllib.request.Request(upstream + self.path, body))
-                except urllib.error.HTTPError as refusal:
-                    reply = refusal
-                with reply:
-                    answer = json.load(reply, object_hook=without_token_id)
-                self.send_response(reply.status)
-                self.end_headers()
-                self.wfile.write(json.dumps(answer).encode())
+    def claiming_video_memory(self, ollama, share):
+        def claim(entry):
+            return {**entry, "size_vram": int(entry["size"] * share)} if "size_vram" in entry else entry
 
-            do_GET = do_POST = relay
-
-            def log_message(self, *_):
-                pass
-
-        proxy = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Proxy))
-        threading.Thread(target=proxy.serve_forever, daemon=True).start()
-        self.addCleanup(proxy.shutdown)
-        return f"http://127.0.0.1:{proxy.server_port}/v1"
+        return self.proxy(ollama, "/", lambda body: body, claim)
 
     def test_right_answers_with_no_proof_of_a_gpu_are_untested(self):
         report = self.check("untested", "--server", self.llama_server(self.model()), "--model", self.model())
@@ -116,7 +88,11 @@ class Servers(ServerTest):
         small = self.llama_server(self.model())
         cutting = self.only_openai_routes(url, lambda body: {**body, "prompt": body["prompt"][-1000:]})
         # Only llama-server's own route tells the size of the context before the case runs.
-        expected = {small: "not-applicable", self.only_openai_routes(small): "unsupported", cutting: "unsupported"}
+        expected = {
+            small: "not-applicable",
+            self.only_openai_routes(small): "unsupported",
+            cutting: "unsupported",
+        }
         for server, reason in expected.items():
             report = self.check("untested", "--server", server, *words)
             self.assertEqual(list(reasons(report).values()), [reason])
@@ -191,6 +167,19 @@ class Servers(ServerTest):
         for name, least_rows in (("prompt", 6), ("decode", 20), ("sequences-2", 25), ("long-prompt", 4)):
             phases = case_of(report, f"small/{name}")["phases"]
             self.assertGreaterEqual(sum(phase["rows"] for phase in phases), least_rows, name)
+
+        # The share of the model that is in video memory is the only proof that Ollama gives.
+        for verdict, share, kind in (("fail", 0.1, "cpu-fallback"), ("pass", 0.75, "partial-offload")):
+            url = self.claiming_video_memory(f"http://{address}", share)
+            report = self.check(
+                verdict, "--server", url, "--model", "small", *only("*/decode"), OLLAMA_MODELS=store
+            )
+            (case,) = report["cases"]
+            self.assertEqual([finding["class"] for finding in case["findings"]], [kind])
+            self.assertEqual(
+                [case["evidence"][key] for key in ("device_kind", "proof", "share")],
+                ["unknown", "server", share],
+            )
 
         # The server now computes with another RoPE base than that of the file that it names.
         blob = max((self.folder / "store/blobs").iterdir(), key=lambda file: file.stat().st_size)

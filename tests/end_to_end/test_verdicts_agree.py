@@ -32,7 +32,9 @@ def remove_evidence(chance, path):
             lambda: report["cases"].remove(case),
             lambda: report.pop("plan"),
             lambda: report.update(complete=False),
-            lambda: report["devices"][0].update(device_kind="unknown", software=False),
+            lambda: [
+                each.update(device_kind="unknown", software=False) for each in (report, *report["devices"])
+            ],
             lambda: report["engine"]["variables"].update(RADV_DEBUG="llvm"),
         ]
     )()

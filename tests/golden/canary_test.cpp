@@ -51,6 +51,33 @@ TEST_P(EachCanary, ShowsAnyOneCorruptTensorThreeTimesOver) {
 
 INSTANTIATE_TEST_SUITE_P(Blindness, EachCanary, testing::ValuesIn(decodable_canaries()), test_name);
 
+class EachQ4Cache : public testing::TestWithParam<std::string> {};
+
+TEST_P(EachQ4Cache, PassesWhenSoundAndFailsWhenEveryFourthRowIsMostlyLost) {
+  const TestModel model(canary_recipes().at(GetParam()));
+  const Golden golden = model.golden_for({prompt_of(128, KvType::q4_0)});
+  const Graph graph = build_graph(model.gguf());
+  LogitJudge sound("prompt", &golden, KvType::q4_0);
+  LogitJudge faulty("prompt", &golden, KvType::q4_0);
+  const Segment prompt{.tokens = golden.header().streams.front().tokens, .outputs = 128};
+  CpuBackend(graph, {.rounded_for = KvType::q4_0})
+      .decode({prompt}, [&](int, int position, std::span<const float> logits) {
+        sound.add({.position = position}, logits);
+        std::vector<float> row(logits.begin(), logits.end());
+        for (float& logit : row) {
+          logit *= position % 4 == 3 ? 0.1F : 1;
+        }
+        faulty.add({.position = position}, row);
+      });
+  EXPECT_FALSE(sound.too_noisy());
+  EXPECT_LT(sound.result().limit_used, 0.6);
+  EXPECT_GT(faulty.result().limit_used, 1.1);
+}
+
+// With these, a Q4_0 cache moves the logits furthest.
+INSTANTIATE_TEST_SUITE_P(Blindness, EachQ4Cache, testing::Values("dense-f16", "odd-q8_0", "qwen3-q4_k"),
+                         test_name);
+
 class EachSuite : public testing::TestWithParam<std::string> {};
 
 TEST_P(EachSuite, Catches256LostKeysAtItsLongestLength) {
