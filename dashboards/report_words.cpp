@@ -1,5 +1,7 @@
 #include "dashboards/report_words.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "dashboards/sharing/private_words.hpp"
