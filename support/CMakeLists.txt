@@ -41,3 +41,7 @@ target_link_libraries(gfxcheck_support
   PRIVATE CURL::libcurl LibArchive::LibArchive OpenMP::OpenMP_CXX OpenSSL::Crypto ICU::uc PkgConfig::re2
           PkgConfig::zstd SQLite::SQLite3 ZLIB::ZLIB msgpack ${GFXCHECK_SYSTEM_LIBRARIES}
 )
+# A gate spends most of its time in the JSON parser, whose calls for each character GCC would not inline.
+set_source_files_properties(json_input.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS
+  "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3;--param=max-inline-insns-auto=200;--param=inline-unit-growth=300>"
+)

@@ -1,6 +1,7 @@
 #include "support/json_input.hpp"
 
 #include <set>
+#include <span>
 #include <sstream>
 
 #include <nlohmann/json.hpp>
@@ -91,7 +92,10 @@ ParsedJson parse_json(std::string_view text, const std::string& name, JsonCommen
     throw bad_input("{} is not JSON: it has a zero byte. Check that it is whole, and saved as UTF-8.", name);
   }
   try {
-    return ParsedJson::parse(text, nullptr, /*allow_exceptions=*/true, comments == JsonComments::allowed);
+    // No other file parses a span, so the linker keeps this file's faster copy of the parser.
+    const std::span<const char> letters(text);
+    return ParsedJson::parse(letters.begin(), letters.end(), nullptr, /*allow_exceptions=*/true,
+                             comments == JsonComments::allowed);
   } catch (const ParsedJson::parse_error& error) {
     // Its message is "[ID] parse error at line 1, column 2: CAUSE", and may go on to quote the text.
     std::string_view message = error.what();

@@ -13,7 +13,8 @@
 namespace gfxcheck::llama {
 namespace {
 
-// Runs through the tap until the build shows that it can't be tapped, and from then on through the server.
+// Runs through the tap until the build shows that the tap can't work in it, and from then on through the
+// server.
 class LlamaSession : public Session {
 public:
   LlamaSession(const Launcher& launcher, const EngineInfo& info, Launch launch)

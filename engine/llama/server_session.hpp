@@ -4,7 +4,7 @@
 
 namespace gfxcheck::llama {
 
-// Runs scenarios through the build's own server on loopback, for a build that can't be tapped.
+// Runs scenarios through the build's own server on loopback, for a build in which the tap can't work.
 // `launcher` must outlive the session.
 std::unique_ptr<Session> open_server_session(const Launcher& launcher, const Launch& launch, Timeout timeout);
 
