@@ -5,7 +5,7 @@ import shutil
 from tests.end_to_end.case import case_of, only
 from tests.end_to_end.matrix_case import MatrixTest, lavapipes
 from tests.testbed import arrangements, parts, program
-from tests.testbed.faults import SeededFault, catalogue
+from tests.testbed.faults import Fault, SeededFault
 from tests.testbed.parts import NEW_MESA, OLD_MESA
 
 # With Mesa 26, b9222 really gives NaN, and this variable hides that.
@@ -39,7 +39,8 @@ class RealEvidence(MatrixTest):
     def test_a_q4_0_cache_passes_unless_a_quarter_of_it_is_corrupt(self):
         words = ["--suite=standard", *only("dense-f16/q4-cache")]
         self.on_lavapipe("pass", *words)
-        fault = SeededFault(catalogue()["q4-cache-quarter"], parts.llama(8224), self.folder / "fault")
+        quarter = Fault("q4-cache-quarter", "set_rows_(f32_)?q4_0", "scale-stores 0 0 4")
+        fault = SeededFault(quarter, parts.llama(8224), self.folder / "fault")
         self.assertEqual(self.on_lavapipe("fail", *fault.options(), *words)["faults"], ["wrong-logits"])
 
     def test_kernels_that_run_on_the_cpu_are_not_hardware(self):
