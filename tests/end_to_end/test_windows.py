@@ -138,11 +138,12 @@ class Builtin(WindowsTest, MatrixTest):
             self.assertEqual(reader("check", *words, "--out=out").status, 0)
             self.assertEqual(maker("dashboard", "out", "--out=site", "--json").json()["reports"], 1)
 
-    def test_a_windows_runners_report_satisfies_either_gate(self):
+    def test_a_built_in_cell_satisfies_only_a_gate_that_has_the_same_engine(self):
         self.write("tiny", engines={"own": {"builtin": True}}, timeout=600)
         self.assertEqual(list(by_id(self.run_matrix("pass")).values()), ["pass"])
         self.gate("pass")
-        self.assertEqual(self.on_linux("gate", self.file, self.out).status, 0)
+        (cell,) = self.on_linux("gate", self.file, self.out, "--json").json()["cells"]
+        self.assert_reason(cell, "stale", "other build bytes")
 
     def test_bench(self):
         words = ["--allow-software", PATIENT, "--model", self.model("tiny"), "--rounds=2"]
@@ -180,7 +181,7 @@ class Servers(WindowsTest, ServerTest):
         )
 
 
-class Builds(WindowsTest):
+class Builds(WindowsTest, MatrixTest):
     def setUp(self):
         super().setUp()
         self.relay = self.enterContext(Relay(parts.llama(8224), parts.lavapipe(parts.OLD_MESA).environment()))
@@ -202,6 +203,14 @@ class Builds(WindowsTest):
         wait_until(
             lambda: all(server.poll() is not None for server in self.relay.servers), "the servers to end"
         )
+
+    def test_a_windows_runners_report_satisfies_either_gate(self):
+        variables = {"RELAY_PORT": self.relay.server_address[1]}
+        engine = {"path": self.build("llama-b1000").name, "backend": "vulkan", "env": variables}
+        self.write("tiny", engines={"e": engine}, timeout=600)
+        self.run_matrix("pass")
+        self.gate("pass")
+        self.assertEqual(self.on_linux("gate", self.file, self.out).status, 0)
 
     def test_a_zip_is_checked_through_its_own_server(self):
         alias = 'a "quoted" back\\slash\\'
