@@ -48,10 +48,10 @@ class Healthy(ProgramTest):
     @thorough
     def test_every_format_that_the_reference_reads(self):
         driver = parts.lavapipe(OLD_MESA).options()
-        report = self.check("pass", *driver, "--suite=standard", *only("*/decode", "hot-f16/q4-cache"))
+        report = self.check("pass", *driver, "--suite=standard", *only("*/decode", "hot-f16/q?-cache"))
         skipped = {case["id"]: case["reason"] for case in report["cases"] if case["status"] == "skip"}
         self.assertEqual(skipped.pop("hot-f16/q4-cache"), "not-applicable")
-        self.assertEqual(set(skipped.values()), {"unsupported"})
+        self.assertEqual(set(skipped.values()), {"not-applicable"})
         self.assertEqual({name[:9] for name in skipped}, {"dense-iq1", "dense-iq2", "dense-iq3"})
 
     def test_a_trained_model_writes_sense(self):

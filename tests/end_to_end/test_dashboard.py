@@ -174,7 +174,7 @@ class Dashboard(SharingTest):
         with browser.page_at((self.out / "report.html").as_uri()) as page:
             expect(page.locator("tbody tr")).to_have_count(len(tests))
             expect(page.locator("svg circle").first).to_be_visible()
-        self.check("untested", "--device=CPU", "--only=nothing")
+        self.check("untested", "--device=CPU", "--suite=standard", "--only=dense-f16/q4-cache")
         self.assertEqual(ElementTree.parse(self.out / "junit.xml").getroot()[0].get("errors"), "1")
 
     def test_a_report_can_name_no_file_outside_its_folder(self):

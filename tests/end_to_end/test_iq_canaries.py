@@ -1,6 +1,6 @@
 """The canaries that the built-in reference can't decode. tests/golden/canary_test.cpp covers the others."""
 
-import json
+import re
 
 import gguf
 
@@ -22,8 +22,8 @@ class IqCanaries(ProgramTest):
         build = arrangements.flat(self.folder / "build")
         arrangements.wrap_server(build, SWAP_MODEL)
         corrupt = self.folder / "corrupt.gguf"
-        formats = json.loads((parts.ROOT / "golden/canaries.json").read_text())["formats"]
-        canaries = [f"dense-{name.lower()}" for name in formats if name.startswith(("IQ1", "IQ2", "IQ3"))]
+        formats = re.findall(r'"(IQ[123]_\w+)"', (parts.ROOT / "golden/canaries.json").read_text())
+        canaries = [f"dense-{name.lower()}" for name in formats]
         self.assertTrue(canaries)
         for canary in canaries:
             model = self.model(canary)

@@ -83,7 +83,11 @@ class OnLavapipe(ProgramTest):
         cases = only("dense-f16/*-split", "gemma3-*/tensor-split")
         for way_in in ([], ["--env=GFXCHECK_NO_TAP=1"]):
             with self.subTest(way_in):
-                report = self.on("pass", parts.lavapipe(OLD_MESA), *words, *way_in, *cases)
+                # The second glob chooses no case that can be judged.
+                report = self.on("untested", parts.lavapipe(OLD_MESA), *words, *way_in, *cases)
+                self.assertEqual(
+                    report["gaps"], ["No case that --only 'gemma3-*/tensor-split' chooses was judged."]
+                )
                 self.assertEqual(
                     {case["id"]: case.get("reason") or case["status"] for case in report["cases"]},
                     {
