@@ -16,7 +16,11 @@ from tests.testbed.parts import BUILD, CACHE, ROOT
 # It leaves system headers alone, which makes it three times as fast as those before it.
 TIDY = "clang-tidy-22"
 # The build's flags are GCC's, and GCC 12's own library uses what it has deprecated.
-QUIET_CLANG = ["-Wno-unknown-warning-option", "-Wno-deprecated-declarations"]
+QUIET_CLANG = [
+    "-Wno-unknown-warning-option",
+    "-Wno-deprecated-declarations",
+    "-Wno-unused-command-line-argument",
+]
 # Only one clang's OpenMP headers can be installed, and the tests need those of 19.
 OPENMP = "-idirafter/usr/lib/llvm-19/lib/clang/19/include"
 PASSED = CACHE / "tidy"
