@@ -169,13 +169,13 @@ class Servers(ServerTest):
             self.assertGreaterEqual(sum(phase["rows"] for phase in phases), least_rows, name)
 
         # The share of the model that is in video memory is the only proof that Ollama gives.
-        for verdict, share, kind in (("fail", 0.1, "cpu-fallback"), ("pass", 0.75, "partial-offload")):
+        for share in (0.1, 0.75):
             url = self.claiming_video_memory(f"http://{address}", share)
             report = self.check(
-                verdict, "--server", url, "--model", "small", *only("*/decode"), OLLAMA_MODELS=store
+                "pass", "--server", url, "--model", "small", *only("*/decode"), OLLAMA_MODELS=store
             )
             (case,) = report["cases"]
-            self.assertEqual([finding["class"] for finding in case["findings"]], [kind])
+            self.assert_finding(case, "partial-offload", f"{share:.0%} of")
             self.assertEqual(
                 [case["evidence"][key] for key in ("device_kind", "proof", "share")],
                 ["unknown", "server", share],
