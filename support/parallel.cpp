@@ -18,6 +18,10 @@ int worker_count() {
   return workers;
 }
 
+void keep_libraries_on_this_thread() {
+  omp_set_num_threads(1);
+}
+
 void parallel_for(size_t count, const std::function<void(size_t)>& task) {
   std::exception_ptr failure;
 #pragma omp parallel for schedule(dynamic) num_threads(workers) if (count > 1)

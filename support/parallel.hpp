@@ -19,4 +19,7 @@ int worker_count();
 // Calls task(0) to task(count - 1) on all workers. Rethrows the first exception.
 void parallel_for(size_t count, const std::function<void(size_t)>& task);
 
+// Until the present task ends, a library that uses OpenMP stays on this thread. parallel_for is not affected.
+void keep_libraries_on_this_thread();
+
 }  // namespace gfxcheck

@@ -80,6 +80,23 @@ class Awkward(ProgramTest):
             results = list(pool.map(lambda _: self.gfxcheck(*words), range(2)))
         self.assertEqual([each.status for each in results], [0, 0], results)
 
+    def test_a_limit_on_threads_does_not_hang_the_reference(self):
+        words = ["check", "--engine", parts.llama(9222), "--device=CPU", "--only=deepseek2-q4_k/decode"]
+        limits = {"OMP_NUM_THREADS": "16", "OMP_THREAD_LIMIT": "2"}
+        result = program.run(
+            "timeout",
+            "--signal=KILL",
+            300,
+            program.GFXCHECK,
+            *words,
+            "--",
+            "--threads",
+            2,
+            environment=limits,
+            folder=self.folder,
+        )
+        self.assertRegex(result.errors, "(pass|fail) +deepseek2-q4_k/decode")
+
     def test_two_checks_at_once_each_keep_their_report(self):
         self.at_once("check", *parts.lavapipe(OLD_MESA).options(), *FEW)
         reports = sorted(self.folder.glob("gfxcheck-out/*/report.json"))

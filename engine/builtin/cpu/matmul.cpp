@@ -14,6 +14,9 @@ void call_blas(Strided<const float> left, CBLAS_TRANSPOSE transpose, Strided<con
                Strided<float> product) {
   // We spread the work ourselves, so that decoding weights is parallel too.
   [[maybe_unused]] static const bool single_threaded = (openblas_set_num_threads(1), true);
+  // OpenBLAS with OpenMP goes by the task's own setting. It waits for ever if it gets fewer threads than
+  // that.
+  keep_libraries_on_this_thread();
   const auto size = [](size_t value) { return static_cast<blasint>(value); };
   cblas_sgemm(CblasRowMajor, CblasNoTrans, transpose, size(product.rows), size(product.columns),
               size(left.columns), scale, left.values, size(left.stride), right.values, size(right.stride), 0,
