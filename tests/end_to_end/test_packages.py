@@ -58,10 +58,12 @@ class Packages(ProgramTest):
         self.assertEqual(theirs["verdict"], "pass")
         self.assertNotIn("weak-evidence", theirs["warnings"])
 
-    def test_it_has_hip_kernels_for_every_known_target_from_gfx900_on(self):
+    def test_it_has_hip_kernels_for_every_target_from_gfx900_on_that_its_compiler_knows(self):
         table = (parts.ROOT / "host/gfx_targets.json").read_text()
         targets = set(re.findall(r'"(gfx(?:9|1\d)\d[\da-f])"', table))
-        self.assertIn("gfx950", targets)
+        known = program.run("clang-22", "--target=amdgcn-amd-amdhsa", "--print-supported-cpus")
+        targets &= set((known.output + known.errors).split())
+        self.assertLessEqual({"gfx900", "gfx950", "gfx1153", "gfx1250"}, targets)
         self.audit("pass", self.root / "lib/gfxcheck-kernels/kernels.hipfb", "--gfx", ",".join(targets))
 
     def test_no_file_needs_a_newer_glibc_or_looks_outside_the_package(self):
