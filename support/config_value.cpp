@@ -22,8 +22,9 @@ size_t end_of_token(std::string_view text, size_t start) {
   return rest.starts_with('"') ? end + 1 : end;
 }
 
-// nlohmann/json takes trailing commas only after version 3.12. Each becomes a space, so positions stay as
-// they are.
+}  // namespace
+
+// nlohmann/json takes trailing commas only after version 3.12.
 std::string without_trailing_commas(std::string text) {
   char previous = '[';
   size_t comma = std::string::npos;
@@ -40,8 +41,6 @@ std::string without_trailing_commas(std::string text) {
   }
   return text;
 }
-
-}  // namespace
 
 struct ConfigValue::File {
   std::string name;

@@ -10,6 +10,9 @@
 
 namespace gfxcheck {
 
+// Each comma before a closing bracket becomes a space, so positions stay as they are.
+std::string without_trailing_commas(std::string text);
+
 // A value in a JSON file that a person wrote. One that is absent gives the fallback, and one of
 // the wrong kind is refused with its file, line and path.
 class ConfigValue {

@@ -10,6 +10,7 @@
 #include <re2/re2.h>
 
 #include "diagnosis/audit/package.hpp"
+#include "support/config_value.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
 #include "support/text_input.hpp"
@@ -69,7 +70,7 @@ json parse_strictly(const std::string& text, const std::string& name) {
     return true;
   };
   try {
-    return json::parse(text, watch, true, /*ignore_comments=*/true);
+    return json::parse(without_trailing_commas(text), watch, true, /*ignore_comments=*/true);
   } catch (const json::exception& error) {
     const std::string_view message = error.what();
     throw bad_input("{} is not JSON:{}. Correct it.", name, message.substr(message.find(']') + 1));
