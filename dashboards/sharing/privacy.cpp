@@ -14,6 +14,9 @@
 namespace gfxcheck {
 namespace {
 
+// The place of a text that is itself the name of a variable.
+constexpr const char* variable_name_place = "variable's name";
+
 // Calls `visit` with each string, and the keys that lead to it.
 void for_each_text(Json& value, Words& keys, const std::function<void(std::string&, const Words&)>& visit) {
   if (value.is_string()) {
@@ -30,7 +33,7 @@ void for_each_text(Json& value, Words& keys, const std::function<void(std::strin
     for (const auto& [key, member] : value.items()) {
       std::string name = key;
       if (is_map) {
-        visit(name, {""});
+        visit(name, {keys.back() == "logs" ? "" : variable_name_place});
       }
       keys.push_back(key);
       for_each_text(member, keys, visit);
@@ -95,7 +98,18 @@ const std::deque<Rule>& rules_by_form() {
     };
     add("secret",
         R"(\b(?:hf_|gh[pousr]_|github_pat_|glpat-|sk-|xox[a-z]-|AKIA)[\w-]{16,}|\beyJ[\w-]{8,}\.[\w.-]{8,})");
-    made.emplace_back("secret", R"((?i)(passw(?:or)?d["']?\s*[=:]\s*["']?)[^\s"'<]+)", R"(\1<secret>)");
+    // A value in quotes goes whole, spaces and all. Logs say "token = 1", so most names count only as
+    // NAME=VALUE.
+    const std::string name_and_sign =
+        R"(((?i:(?:passw(?:or)?d|passphrase)["']?\s*[=:]\s*|--passw(?:or)?d\s+|(?:^|[\s"'])[\w-]*[_-](?:pwd?|pass)\s*[=:]\s*)|)"
+        R"(\b[A-Z\d_]*(?:TOKEN|SECRET|CREDENTIALS?|WEBHOOK|_KEY|_PAT|_AUTH)=))";
+    for (const char* value :
+         {R"((")(?:[^"<\n]|<secret>[^"\n])[^"\n]*)", R"((')(?:[^'<\n]|<secret>[^'\n])[^'\n]*)",
+          R"(()(?:[^\s"'<]|<secret>[^\s"'])[^\s"']*)"}) {
+      made.emplace_back("secret", name_and_sign + value, R"(\1\2<secret>)");
+    }
+    made.emplace_back("secret", R"((?i)(\b(?:authorization|cookie)["']?\s*[=:]\s*["']?)[^\s"'<][^"'\n]*)",
+                      R"(\1<secret>)");
     add("id", R"((?i)\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|GPU-[0-9a-f]{16})\b)");
     made.emplace_back(
         "id",
@@ -173,18 +187,40 @@ void apply(const std::deque<Rule>& rules, std::string& text, Removals& removed) 
   }
 }
 
+// A host may be called "proxy", and HTTPS_PROXY is still only the name of a variable.
+void apply_outside_variable_names(const std::deque<Rule>& rules, std::string& text, Removals& removed) {
+  static const RE2 variable_name(R"(\b[A-Za-z]+(?:_[A-Za-z\d]+)+=)");
+  std::string result;
+  size_t done = 0;
+  const auto add_up_to = [&](size_t end) {
+    std::string part = text.substr(done, end - done);
+    apply(rules, part, removed);
+    result += part;
+  };
+  for (re2::StringPiece name; variable_name.Match(text, done, text.size(), RE2::UNANCHORED, &name, 1);) {
+    const auto start = static_cast<size_t>(name.data() - text.data());
+    add_up_to(start);
+    result.append(name.data(), name.size());
+    done = start + name.size();
+  }
+  add_up_to(text.size());
+  text = result;
+}
+
 void scrub_once(Json& report, PrivateWords known, Removals& removed) {
   Words keys;
   known.learn_from_flags(report.value("/engine/flags"_json_pointer, Words()));
+  known.learn_from_flags(report.value("/runtime/wrapper"_json_pointer, Words()));
   for_each_text(report, keys,
                 [&](const std::string& text, const Words& place) { known.learn(text, place.back()); });
   known.drop_common_words();
   std::deque<Rule> first;
   add_literals(first, "secret", known.secrets);
   add_literals(first, "path", known.folders);
-  std::deque<Rule> names;
-  add_literals(names, "host", known.hosts);
-  add_literals(names, "user", known.users);
+  std::deque<Rule> hosts;
+  add_literals(hosts, "host", known.hosts);
+  std::deque<Rule> users;
+  add_literals(users, "user", known.users);
   for_each_text(report, keys, [&](std::string& text, const Words& place) {
     if (is_own_word(text, place)) {
       return;
@@ -195,7 +231,10 @@ void scrub_once(Json& report, PrivateWords known, Removals& removed) {
       apply(rules_by_form(), text, removed);
       drop_long_keys(text, removed);
     }
-    apply(names, text, removed);
+    if (place.back() != variable_name_place) {
+      apply_outside_variable_names(hosts, text, removed);
+    }
+    apply(users, text, removed);
   });
 }
 

@@ -8,10 +8,6 @@
 namespace gfxcheck {
 namespace {
 
-// Not "tokens" or "tokenizer", which engines speak of all the time.
-const std::string secret_name =
-    R"((?:[\w-]*(?:token|secret|passw(?:or)?d|credentials?|api[_-]?key|[_-]key|[_-]pass|[_-]pat|[_-]auth)|-hft))";
-
 // Words that a report can't do without, and that say nothing of a person who is called so.
 bool is_common(const std::string& name) {
   static const RE2 common(
@@ -71,7 +67,14 @@ PrivateWords PrivateWords::of_this_machine() {
 void PrivateWords::learn(const std::string& text, const std::string& key) {
   static const RE2 in_home(R"((?i)[\\/](?:home|users|media)[\\/]+([^\\/\s:"'<>]+))");
   static const RE2 in_windows_home(R"((?i):[\\/]+users[\\/]+([^\\/\n:"<>]{1,40})[\\/])");
-  static const RE2 login(R"(\b([\w.-]+)@[\w-]+:[~/])");
+  // Prompts such as name@host:~$, [name@host dir]$, name@host ~ % and Kali's (name㉿host).
+  static const RE2 prompt(
+      R"(([\w.-]+)(?:@|㉿)([\w.-]+)(?::[~/]| [^\]\n]{1,80}\][$#%]| [~/]\S* ?[$#%>]|\)-\[))");
+  static const RE2 user_variable(R"(\b(?:USER|USERNAME|LOGNAME|SUDO_USER)["']?\s*[=:]\s*["']?([\pL\d_.-]+))");
+  static const RE2 host_variable(R"(\b(?:HOST|HOSTNAME|COMPUTERNAME|SLURMD_NODENAME)=["']?([\w.-]+))");
+  // A line of syslog or the journal: the time, the machine, and then the program with a colon.
+  static const RE2 host_in_journal(
+      R"((?m)^(?:\pL{3,4}\.? +\d{1,2} \d\d:\d\d:\d\d(?:\.\d+)?|\d{4}-\d\d-\d\dT[\d:.,]+(?:Z|[+-]\d\d:?\d\d)|\[ *\d+\.\d+\]) ([a-zA-Z][\w.-]*) (?:kernel|[\w.()-]+\[\d+\]): )");
   static const RE2 named_host(
       R"((?i)(?:\w://(?:[^\s/@]*@)?|[\w.-]@|(?:^|[\s"'])\\\\|\bhost(?:name)?["']?\s*[=:]\s*["']?)([a-z][a-z\d.-]*[a-z\d])(?:[:/\\,"'\n]|$))");
   static const RE2 host_in_flag(R"((?:--host|--rpc|\bhostname:)[\s=]+([a-zA-Z][\w.-]*\w))");
@@ -83,7 +86,14 @@ void PrivateWords::learn(const std::string& text, const std::string& key) {
   static const RE2 site(public_site);
   collect(text, in_home, users);
   collect(text, in_windows_home, users);
-  collect(text, login, users);
+  re2::StringPiece rest(text);
+  for (std::string user, host; RE2::FindAndConsume(&rest, prompt, &user, &host);) {
+    users.insert(user);
+    hosts.insert(host);
+  }
+  collect(text, user_variable, users);
+  collect(text, host_variable, hosts);
+  collect(text, host_in_journal, hosts);
   std::string elsewhere = text;
   RE2::GlobalReplace(&elsewhere, site, "");
   collect(elsewhere, named_host, hosts);
@@ -92,6 +102,9 @@ void PrivateWords::learn(const std::string& text, const std::string& key) {
   collect(text, secret_in_flag, secrets);
   if (is_secret_name(key)) {
     secrets.insert(text);
+  }
+  if (RE2::FullMatch(key, "USER|USERNAME|LOGNAME|SUDO_USER")) {
+    users.insert(text);
   }
   // In a log, nothing else would tell where a path with spaces ends.
   std::string folder;
@@ -115,6 +128,7 @@ void PrivateWords::drop_common_words() {
   for (const std::string& host : std::set(hosts)) {
     hosts.insert(host.substr(0, host.find('.')));
   }
+  users.erase("");
   std::erase_if(users, is_common);
   std::erase_if(hosts, is_common);
   std::erase_if(secrets, [](const std::string& secret) { return contains(secret_placeholder, secret); });

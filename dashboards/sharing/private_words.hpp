@@ -8,6 +8,11 @@ namespace gfxcheck {
 
 inline const std::string secret_placeholder = "<secret>";
 
+// The names of flags and variables that hold secrets. Not "tokens" or "tokenizer", which engines speak of all
+// the time.
+inline const std::string secret_name =
+    R"((?:[\w-]*(?:token|secret|passw(?:or)?d|passphrase|credentials?|webhook|api[_-]?key|[_-]key|[_-]pass|[_-]pwd?|[_-]pat|[_-]auth)|-hft))";
+
 // Patterns for the start of a path, and of a URL, that is the same for everyone.
 inline const std::string system_folder =
     R"((?i:/(?:usr|lib|lib32|lib64|bin|sbin|etc|dev|sys|proc|opt/(?:rocm|amdgpu)[\w.-]*|v1|api)|[a-z]:[\\/]+(?:windows|program files[\\/]+amd))(?:[\\/]|$))";

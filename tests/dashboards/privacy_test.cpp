@@ -31,7 +31,19 @@ const Pairs private_lines{
     {"on gpu7.lab.internal", "on <host>"},
     {"run --rpc quarzbox:50052 -ngl 9", "run --rpc <host>:50052 -ngl 9"},
     {"run --api-key hunter22 then hunter22", "run --api-key <secret> then <secret>"},
-    {"Authorization: Bearer abc.def-123", "Authorization: Bearer <secret>"},
+    {"Authorization: Bearer abc.def-123", "Authorization: <secret>"},
+    {"-H 'Proxy-Authorization: Basic em9sdGFuYTpwdw==' -v", "-H 'Proxy-Authorization: <secret>' -v"},
+    {"Cookie: a=1; session=x9", "Cookie: <secret>"},
+    {"DB_PWD=x1 MYSQL_PASS=a!b", "DB_PWD=<secret> MYSQL_PASS=<secret>"},
+    {R"(password="two words" --password 'three more words' ok)",
+     R"(password="<secret>" --password '<secret>' ok)"},
+    {R"(API_KEY="a b" HF_TOKEN=x)", R"(API_KEY="<secret>" HF_TOKEN=<secret>)"},
+    {"USER=zoltana then zoltana", "USER=<user> then <user>"},
+    {"[zoltana@quarzbox build]$ ls", "[<user>@<host> build]$ ls"},
+    {"zoltana@quarzbox ~ % ls", "<user>@<host> ~ % ls"},
+    {"Dec 27 10:00:01 quarzbox kernel: amdgpu: reset", "Dec 27 10:00:01 <host> kernel: amdgpu: reset"},
+    {"2026-12-27T10:00:01+01:00 node7 ollama[12]: ok", "2026-12-27T10:00:01+01:00 <host> ollama[12]: ok"},
+    {"HTTPS_PROXY=http://proxy.acme.example:80 via proxy", "HTTPS_PROXY=<url> via <host>"},
     {"MY_TOKEN=abcdefgh password: x1", "MY_TOKEN=<secret> password: <secret>"},
     {"use hf_" + std::string(30, 'a'), "use <secret>"},
     {"use a1" + std::string(38, 'b'), "use <secret>"},
@@ -54,9 +66,16 @@ TEST(Privacy, WhatDiagnosesAFaultIsKept) {
         "amdgpu 0000:03:00.0: ring timeout at 12:34:56",
         "print_info: EOS token = 151643 '<|end|>', n_tokens = 123456789", "tokenizer.ggml.model = gpt2",
         "std::vector<float>::at, a/b and 1.5 t/s", "NaN in prompt, from token 129",
-        "host buffer: 12 MiB, no_host = false", "https://github.com/ggml-org/llama.cpp/pull/17869"}) {
+        "host buffer: 12 MiB, no_host = false", "PWD=/usr/lib, the first pass: 3 ms",
+        "[    1.500000] amdgpu kernel module", "https://github.com/ggml-org/llama.cpp/pull/17869"}) {
     EXPECT_EQ(scrubbed(line), line);
   }
+}
+
+TEST(Privacy, AHostsNameDoesNotSpoilTheNameOfAVariable) {
+  Json report{{"variables", {{"HTTPS_PROXY", "http://proxy.acme.example:80"}}}};
+  scrub(report, {});
+  EXPECT_EQ(report["variables"], (Json{{"HTTPS_PROXY", "<url>"}}));
 }
 
 TEST(Privacy, ANameDoesNotSpoilTheReportsOwnWords) {
