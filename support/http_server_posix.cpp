@@ -6,8 +6,10 @@
 #include <boost/asio/strand.hpp>
 #include <boost/beast/core.hpp>
 #include <boost/beast/http.hpp>
+#include <sys/resource.h>
 
 #include "support/error.hpp"
+#include "support/eviction_queue.hpp"
 #include "support/http_server.hpp"
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
@@ -21,22 +23,41 @@ namespace http = beast::http;
 using asio::ip::tcp;
 using namespace std::chrono_literals;
 
+// Each connection takes a file descriptor, and the database needs some too.
+size_t most_connections() {
+  constexpr rlim_t wanted = 4096;
+  constexpr rlim_t spare = 64;
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::max(files.rlim_cur, std::min(files.rlim_max, wanted + spare));
+  setrlimit(RLIMIT_NOFILE, &files);
+  return std::clamp<rlim_t>(files.rlim_cur, 2 * spare, wanted + spare) - spare;
+}
+
+// Past either limit, the connections that have waited longest are closed. So idle clients keep nobody out.
 struct Shared {
   WebService& service;
   size_t body_limit;
-  std::atomic<int> connections{0};
+  EvictionQueue connections{most_connections()};
+  // The bodies that are being read or written.
+  EvictionQueue bytes{size_t{1} << 30U};
 };
 
 class Connection : public std::enable_shared_from_this<Connection> {
 public:
-  Connection(tcp::socket socket, Shared& shared) : stream_(std::move(socket)), shared_(shared) {
-    ++shared_.connections;
+  Connection(tcp::socket socket, Shared& shared) : stream_(std::move(socket)), shared_(shared) {}
+  ~Connection() {
+    shared_.connections.release(this);
+    shared_.bytes.release(this);
   }
-  ~Connection() { --shared_.connections; }
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
   void read_head() {
+    request_ = {};
+    response_ = {};
+    shared_.bytes.release(this);
+    hold(shared_.connections, 1);
     parser_.emplace().body_limit(shared_.body_limit);
     stream_.expires_after(15s);
     http::async_read_header(stream_, buffer_, *parser_, then(&Connection::on_head));
@@ -44,6 +65,16 @@ public:
 
 private:
   using Step = void (Connection::*)(beast::error_code);
+
+  void hold(EvictionQueue& queue, size_t amount) {
+    queue.hold(this, amount, [weak = weak_from_this(), strand = stream_.get_executor()] {
+      asio::post(strand, [weak] {
+        if (const auto connection = weak.lock()) {
+          connection->stream_.close();
+        }
+      });
+    });
+  }
 
   std::function<void(beast::error_code, size_t)> then(Step step) {
     return [self = shared_from_this(), step](beast::error_code error, size_t) {
@@ -71,6 +102,8 @@ private:
     if (std::optional<WebReply> refusal = shared_.service.refuse(request_)) {
       return send(std::move(*refusal), &Connection::on_last_sent);
     }
+    hold(shared_.connections, 1);
+    hold(shared_.bytes, parser_->chunked() ? shared_.body_limit : parser_->content_length().value_or(0));
     stream_.expires_after(120s);
     if (lower_case(request_.header("expect")) == "100-continue") {
       send({100}, &Connection::read_body);
@@ -122,6 +155,7 @@ private:
     if (next != &Connection::read_body) {
       response_.content_length(reply.body.size());
       response_.keep_alive(next == &Connection::on_sent);
+      hold(shared_.bytes, request_.body.size() + reply.body.size());
     }
     response_.body() = parser_->get().method() == http::verb::head ? "" : std::move(reply.body);
     stream_.expires_after(120s);
@@ -156,11 +190,10 @@ private:
   http::response<http::string_body> response_;
 };
 
-// Past the most connections, new ones wait in the system's queue.
+// After an error, such as a lack of file descriptors, it pauses.
 void accept_next(asio::io_context& context, tcp::acceptor& acceptor, asio::steady_timer& pause,
                  Shared& shared, bool must_wait) {
-  constexpr int most_connections = 256;
-  if (must_wait || shared.connections >= most_connections) {
+  if (must_wait) {
     pause.expires_after(20ms);
     return pause.async_wait([&](beast::error_code) { accept_next(context, acceptor, pause, shared, false); });
   }
@@ -191,6 +224,7 @@ tcp::acceptor listen_at(asio::io_context& context, const WebPlace& place) {
 void serve_http(const WebPlace& place, WebService& service,
                 const std::function<void(const std::string&)>& on_ready) {
   constexpr int thread_count = 8;
+  // The context ends first, since the connections that it holds use this.
   Shared shared{service, place.body_limit};
   asio::io_context context;
   tcp::acceptor acceptor = listen_at(context, place);
