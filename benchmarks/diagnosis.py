@@ -19,7 +19,10 @@ class Cost:
 
 
 def cost_of(status: int, *words: Word, repeats: int = 9) -> Cost:
-    """The median time and the most memory, with the files already in the page cache."""
+    """The median time and the most memory, with the files already in the page cache.
+
+    With no repeats it runs once, for a command that changes its files.
+    """
     seconds, kilobytes = [], []
     for _ in range(1 + repeats):
         start = monotonic()
@@ -28,7 +31,7 @@ def cost_of(status: int, *words: Word, repeats: int = 9) -> Cost:
         if result.status != status:
             raise RuntimeError(f"{words} gave {result.status}: {result.errors}")
         kilobytes.append(int(result.errors.split()[-1]))
-    return Cost(statistics.median(seconds[1:]), max(kilobytes) * 1024 / 1e6)
+    return Cost(statistics.median(seconds[1:] or seconds), max(kilobytes) * 1024 / 1e6)
 
 
 def measure_audit() -> None:

@@ -22,7 +22,9 @@ gfxcheck_layer(cli ON dashboards SOURCES
   matrix_arguments.cpp
   matrix_history.cpp
   matrix_plan.cpp
+  matrix_prune.cpp
   matrix_run.cpp
+  posting.cpp
   program.cpp
   runtime.cpp
   ${serve}

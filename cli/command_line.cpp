@@ -5,9 +5,11 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/posting.hpp"
 #include "cli/usage.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "validation/engine_machine.hpp"
 
 namespace gfxcheck::cli {
 namespace {
@@ -54,6 +56,7 @@ void require_command(const Usage& program, const Words& words) {
 class Program {
 public:
   Program() {
+    matrix_.webhook = take_webhook();
     app_.set_version_flag("--version", "gfxcheck " + program_version());
     app_.require_subcommand(1);
     app_.allow_windows_style_options(false);
@@ -78,9 +81,13 @@ public:
 
   ExitCode run(Words words) {
     const Usage usage = usage_of(app_);
-    // These two are for the build and for the shells' completion scripts.
+    // These three are for the build, for gfxcheck itself and for the shells' completion scripts.
     if (words == Words{"manual-page"}) {
       fmt::print("{}", manual_page(usage));
+      return ExitCode::pass;
+    }
+    if (words == Words{answering_command}) {
+      answer_parent();
       return ExitCode::pass;
     }
     if (!words.empty() && words.front() == "complete") {
@@ -240,12 +247,15 @@ private:
            "Such as Vulkan0, ROCm0 or CPU. The default is the engine's GPUs")
         ->delimiter(',');
     add_runtime(app, check_.runtime);
+    option(app, "--wrapper", "WORD ...", check_.runtime.wrapper,
+           "A command that starts the engine in a container, a sandbox or an emulator. Put it in quotes if "
+           "it has flags");
     add_software(app, check_.request.allow_software);
     app.add_flag("--emulated", check_.request.is_emulated,
                  "Record that the GPU is an emulator, so that the result does not count as hardware");
     option(app, "--policy", "FILE", check_.request.policy, "A project's release rules, as for audit");
-    for (const char* local :
-         {"--device", "--driver", "--rocm", "--env", "--allow-software", "--emulated", "--policy"}) {
+    for (const char* local : {"--device", "--driver", "--rocm", "--env", "--wrapper", "--allow-software",
+                              "--emulated", "--policy"}) {
       server->excludes(local);
     }
     option(app, "--model", "FILE", check_.request.models,
@@ -262,9 +272,10 @@ private:
 
   void add_matrix_file(CLI::App& app) {
     option(app, "file", "FILE", matrix_.file, "The matrix file")->required();
-    option(app, "--engine", "NAME", matrix_.engine, "Only this engine of the file");
+    option(app, "--engine", "GLOB", matrix_.engines, "Only these engines of the file. Give it again for more")
+        ->allow_extra_args(false);
     option(app, "--pin", "ENGINE=TAG|PATH|URL", matrix_.pins,
-           "Which release an engine is, or another build for it")
+           "Which release an engine is, or another build or folder of archives for it. ENGINE may be a glob")
         ->allow_extra_args(false);
   }
 
@@ -284,7 +295,9 @@ private:
                             "matrix run matrix.json --bisect", matrix_, matrix_run);
     CLI::App& history = command(group, "history", "Tell new failures from old, fixed and flaky ones",
                                 "matrix history matrix.json reports --bisect", matrix_, matrix_history);
-    for (CLI::App* app : {&plan, &run, &history}) {
+    CLI::App& prune = command(group, "prune", "Remove old runs that no gate and no open failure needs",
+                              "matrix prune matrix.json reports --keep 30 --yes", matrix_, matrix_prune);
+    for (CLI::App* app : {&plan, &run, &history, &prune}) {
       add_matrix_file(*app);
       option(*app, "--cell", "ID,...", matrix_.cells, "Only these cells. Globs will do")
           ->delimiter(',')
@@ -311,6 +324,15 @@ private:
     option(history, "--for", "github", matrix_.consumer, "Print the jobs that would bisect the new failures")
         ->check(CLI::IsMember({"github"}).description(""))
         ->excludes("--json");
+    option(history, "--post", "NIGHT", matrix_.night,
+           "Post the news of the reports in this folder to GFXCHECK_WEBHOOK, if that is set")
+        ->check(CLI::ExistingDirectory.description(""));
+    option(prune, "reports", "REPORTS", matrix_.reports, "Folders that hold reports")->required();
+    option(
+        prune, "--keep", "N", matrix_.runs_to_keep,
+        fmt::format("How many of each cell's latest runs to keep. The default is {}", matrix_.runs_to_keep))
+        ->check(CLI::Range(1, 1'000'000).description(""));
+    prune.add_flag("--yes", matrix_.yes, "Remove them. Without this, it only shows them");
     for (CLI::App* app : {&run, &history}) {
       app->add_flag("--bisect", matrix_.bisects, "Bisect each new failure, on this machine");
     }
@@ -327,7 +349,9 @@ private:
   static void add_ship_gate(CLI::App& app, MatrixArguments& matrix) {
     CLI::Option* file =
         option(app, "--matrix", "FILE", matrix.file, "The matrix file whose gate answers \"can we ship?\"");
-    option(app, "--engine", "NAME", matrix.engine, "Ask that only of this engine of the file")->needs(file);
+    option(app, "--engine", "GLOB", matrix.engines, "Ask that only of these engines of the file")
+        ->allow_extra_args(false)
+        ->needs(file);
     option(app, "--pin", "ENGINE=TAG|PATH|URL", matrix.pins, "Ask that of this release or build of an engine")
         ->allow_extra_args(false)
         ->needs(file);
@@ -373,6 +397,9 @@ private:
     option(app, "--max-mb", "N", serve_.megabytes,
            fmt::format("The largest report. The default is {}", serve_.megabytes))
         ->check(CLI::Range(0.01, 16.0).description(""));
+    option(app, "--max-storage-mb", "N", serve_.storage_megabytes,
+           fmt::format("The most that the database may hold. The default is {}", serve_.storage_megabytes))
+        ->check(CLI::Range(0.01, 1e9).description(""));
     app.add_flag("--behind-proxy", serve_.behind_proxy, "Take a sender's address from X-Forwarded-For");
     option(app, "--remove", "ID", serve_.removals,
            "Remove these reports for good, and end. A running collector follows");

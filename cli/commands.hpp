@@ -30,6 +30,7 @@ struct RuntimeArguments {
   std::string driver;
   std::string rocm;
   Words variables;
+  Words wrapper;
 };
 Runtime runtime_of(const RuntimeArguments& arguments);
 // This program's own, with what the arguments choose.
@@ -65,7 +66,8 @@ ExitCode bisect(const CheckArguments& arguments);
 struct MatrixArguments {
   std::string file;
   Words cells;
-  std::string engine;
+  // Globs.
+  Words engines;
   Words pins;
   // Who reads the output, if not a person.
   std::string consumer;
@@ -77,6 +79,13 @@ struct MatrixArguments {
   Words reports;
   std::string index;
   bool bisects = false;
+  // For `matrix history`, the folder of the night whose news is to be posted.
+  std::string night;
+  // The URL of GFXCHECK_WEBHOOK.
+  std::optional<std::string> webhook;
+  // Only `matrix prune` has these two.
+  size_t runs_to_keep = 30;
+  bool yes = false;
   std::string markdown;
   std::string junit;
   bool json = false;
@@ -84,6 +93,7 @@ struct MatrixArguments {
 ExitCode matrix_plan(const MatrixArguments& arguments);
 ExitCode matrix_run(const MatrixArguments& arguments);
 ExitCode matrix_history(const MatrixArguments& arguments);
+ExitCode matrix_prune(const MatrixArguments& arguments);
 ExitCode gate(const MatrixArguments& arguments);
 MatrixResult gate_reports(const MatrixArguments& arguments, const ReportSet& reports);
 
@@ -117,6 +127,7 @@ struct ServeArguments {
   std::string token_file;
   size_t rate = 60;
   double megabytes = 8;
+  double storage_megabytes = 20000;
   bool behind_proxy = false;
   Words removals;
   bool json = false;

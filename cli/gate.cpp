@@ -4,12 +4,9 @@ namespace gfxcheck::cli {
 
 MatrixResult gate_reports(const MatrixArguments& arguments, const ReportSet& reports) {
   Matrix matrix = load_matrix(arguments);
-  for (EngineEntry& engine : matrix.engines) {
-    if (arguments.engine.empty() || engine.name == arguments.engine) {
-      find_release_aloud(engine);
-    }
-  }
-  return run_gate(matrix, arguments.engine, reports);
+  const std::set<std::string> engines = matrix.engines_matching(arguments.engines);
+  find_archives_aloud(matrix, engines);
+  return run_gate(matrix, engines, reports);
 }
 
 ExitCode gate(const MatrixArguments& arguments) {

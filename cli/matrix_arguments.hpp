@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "runners/follow_up.hpp"
+#include "cli/posting.hpp"
 
 // Carries out the arguments that the matrix commands and the gate share.
 namespace gfxcheck::cli {
@@ -12,13 +12,14 @@ inline constexpr const char* index_name = "history.sqlite";
 Matrix load_matrix(const MatrixArguments& arguments);
 // Only the cells that were asked for.
 MatrixPlan plan_of(const Matrix& matrix, const MatrixArguments& arguments);
-// Tells the user if it finds none, or one that is not the newest.
-void find_release_aloud(EngineEntry& engine);
-void find_releases(Matrix& matrix, const std::vector<Cell>& cells);
+// Finds the archives of those engines, and tells the user of any trouble.
+void find_archives_aloud(Matrix& matrix, const std::set<std::string>& engines);
+void tell_of_archives(const Matrix& matrix);
+std::set<std::string> engines_of(const std::vector<Cell>& cells);
 
 void write_if_named(const std::string& path, const std::string& text);
 // Prints the result, and writes it in the other forms that were asked for.
 ExitCode show_matrix(const MatrixArguments& arguments, const MatrixResult& result,
-                     const std::optional<News>& news);
+                     const std::optional<News>& news, const std::optional<Posting>& posting = std::nullopt);
 
 }  // namespace gfxcheck::cli

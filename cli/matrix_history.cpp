@@ -7,20 +7,53 @@
 #include "runners/github.hpp"
 
 namespace gfxcheck::cli {
+namespace {
+
+// How a cell stands by its last run in the night's folder.
+CellResult result_in_night(const Cell& cell, std::span<const RunSummary* const> runs, const fs::path& night) {
+  const auto last = std::find_if(runs.rbegin(), runs.rend(),
+                                 [&](const RunSummary* run) { return is_inside(run->path, night); });
+  if (last == runs.rend()) {
+    return {{CellStatus::missing, {"It has no report from this night. Check its runner."}}, cell.names};
+  }
+  return {assess(**last, cell.expectations(), timestamp()), cell.names};
+}
+
+std::vector<NightEvent> with_changes_in(const fs::path& night, const News& news,
+                                        std::vector<NightEvent> events) {
+  for (const CellNews& cell : news.cells) {
+    if (is_inside(cell.history.latest.path, night)) {
+      add_changes(cell, events);
+    }
+  }
+  return events;
+}
+
+}  // namespace
 
 ExitCode matrix_history(const MatrixArguments& arguments) {
+  const bool posts = arguments.webhook && !arguments.night.empty();
   const Matrix matrix = load_matrix(arguments);
+  const std::vector<Cell> cells = plan_of(matrix, arguments).cells;
   const fs::path first = arguments.reports.front();
+  Words places = arguments.reports;
+  if (!arguments.night.empty()) {
+    places.push_back(arguments.night);
+  }
   News news;
+  std::vector<NightEvent> silences;
   {
     // The index is free for others again before any bisection starts.
-    RunStore store(arguments.reports,
-                   arguments.index.empty()
-                       ? (fs::is_directory(first) ? first : first.parent_path()) / index_name
-                       : fs::path(arguments.index));
+    RunStore store(places, arguments.index.empty()
+                               ? (fs::is_directory(first) ? first : first.parent_path()) / index_name
+                               : fs::path(arguments.index));
     news.unreadable = store.unreadable_messages();
-    for (const Cell& cell : plan_of(matrix, arguments).cells) {
-      news.add(cell, store.runs_of(cell.names.id));
+    for (const Cell& cell : cells) {
+      const std::vector<const RunSummary*> runs = store.runs_of(cell.names.id);
+      news.add(cell, runs);
+      if (posts) {
+        add_silence(result_in_night(cell, runs, arguments.night), runs, silences);
+      }
     }
   }
   TerminalProgress progress;
@@ -28,6 +61,11 @@ ExitCode matrix_history(const MatrixArguments& arguments) {
     bisect_new_failures(news, progress);
   }
   progress.finish();
+  std::optional<Posting> posting;
+  if (posts) {
+    posting = post_news(*arguments.webhook, matrix.file,
+                        [&] { return with_changes_in(arguments.night, news, silences); });
+  }
   std::vector<Cell> to_bisect;
   Findings fresh;
   for (const CellNews& cell : news.cells) {
@@ -48,6 +86,9 @@ ExitCode matrix_history(const MatrixArguments& arguments) {
                   {"new_faults", classes_of(fresh, Severity::fault)},
                   {"unreadable", news.unreadable},
                   {"cells", news_json(news)}};
+    if (posting) {
+      document["webhook"] = posting_json(*posting);
+    }
     fmt::print("{}", json_text(document));
   } else {
     fmt::print("{}", arguments.consumer.empty() ? terminal_news(news) : github_outputs(matrix, to_bisect));

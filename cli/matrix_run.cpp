@@ -13,11 +13,54 @@ namespace {
 Words pins_for_others(const Matrix& matrix) {
   Words pins;
   for (const EngineEntry& engine : matrix.engines) {
-    if (!engine.release.empty() ? !engine.tag.empty() : capabilities_of(engine.source).has_own_files) {
-      pins.push_back(engine.name + "=" + (engine.release.empty() ? engine.source : engine.tag));
+    const std::string pin =
+        engine.has_archives() ? engine.archive_folder.string() + engine.tag : engine.source;
+    if (!pin.empty() && capabilities_of(engine.source).has_own_files) {
+      pins.push_back(engine.name + "=" + pin);
     }
   }
   return pins;
+}
+
+std::vector<NightEvent> events_of(const MatrixResult& result, const News& news, const Words& places,
+                                  const fs::path& index) {
+  std::vector<NightEvent> events;
+  for (const CellNews& cell : news.cells) {
+    add_changes(cell, events);
+  }
+  if (std::ranges::any_of(result.cells, [](const CellResult& cell) {
+        return verdict_of(cell.status) == Verdict::untested;
+      })) {
+    RunStore store(places, index);
+    for (const CellResult& cell : result.cells) {
+      add_silence(cell, store.runs_of(cell.names.id), events);
+    }
+  }
+  return events;
+}
+
+// Several runs, each of other cells, may share one folder. Its summary files are about all of them.
+void write_shared_run_files(MatrixResult result, const Matrix& matrix, const fs::path& out,
+                            Progress& progress) {
+  std::erase_if(result.cells, [&](const CellResult& cell) {
+    return cell.status == CellStatus::not_run && fs::exists(out / cell.names.id);
+  });
+  std::set<std::string> own;
+  for (const CellResult& cell : result.cells) {
+    own.insert(cell.names.id);
+  }
+  try {
+    const FileLock one_at_a_time(out / summary_lock_name);
+    one_at_a_time.take();
+    for (const Cell& cell : plan_matrix(matrix).cells) {
+      if (const auto stored = own.contains(cell.names.id) ? std::nullopt : stored_result(cell, out)) {
+        result.cells.push_back(*stored);
+      }
+    }
+    write_run_files(result, out, progress);
+  } catch (const Error& error) {
+    progress.note(message_unless_interrupted(error));
+  }
 }
 
 }  // namespace
@@ -31,7 +74,7 @@ ExitCode matrix_run(const MatrixArguments& arguments) {
   RunOptions options = arguments.run;
   load_suite(options.suite.empty() ? matrix.suite : options.suite);
   find_reports(arguments.reports);
-  find_releases(matrix, cells);
+  find_archives_aloud(matrix, engines_of(cells));
   options.out =
       arguments.out.empty() ? usual_matrix_folder(default_out_folder, matrix) : fs::path(arguments.out);
   TerminalProgress progress;
@@ -51,13 +94,23 @@ ExitCode matrix_run(const MatrixArguments& arguments) {
   const bool is_array_task = environment_variable("SLURM_ARRAY_TASK_ID") && arguments.reports.empty();
   Words places = arguments.reports;
   places.push_back((is_array_task && is_one_of_many ? own_folder.parent_path() : record).string());
-  News news = review_run(cells, options, places, is_array_task ? "" : record / index_name, result, progress);
+  const fs::path index = is_array_task ? "" : record / index_name;
+  News news = review_run(cells, options, places, index, result, progress);
   if (arguments.bisects) {
     bisect_new_failures(news, progress);
   }
-  write_run_files(result, own_folder, progress);
+  if (is_one_of_many) {
+    write_run_files(result, own_folder, progress);
+  } else {
+    write_shared_run_files(result, matrix, options.out, progress);
+  }
+  std::optional<Posting> posting;
+  if (arguments.webhook) {
+    posting =
+        post_news(*arguments.webhook, matrix.file, [&] { return events_of(result, news, places, index); });
+  }
   mark_ended(options.out);
-  return show_matrix(arguments, result, news);
+  return show_matrix(arguments, result, news, posting);
 }
 
 }  // namespace gfxcheck::cli

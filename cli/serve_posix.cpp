@@ -41,8 +41,9 @@ ExitCode serve(const ServeArguments& arguments) {
       split(arguments.token_file.empty() ? environment_variable("GFXCHECK_TOKEN").value_or("")
                                          : read_text(arguments.token_file, largest_token_file),
             " \t\r\n");
-  const auto collector = make_collector(
-      {arguments.database, tokens, arguments.rate, arguments.behind_proxy, gate_of(arguments.matrix)});
+  const auto collector =
+      make_collector({arguments.database, tokens, arguments.rate, arguments.behind_proxy,
+                      gate_of(arguments.matrix), static_cast<int64_t>(arguments.storage_megabytes * 1e6)});
   serve_http(
       {arguments.address, arguments.port, static_cast<size_t>(arguments.megabytes * 1e6)}, *collector,
       [&](const std::string& url) {

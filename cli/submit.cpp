@@ -105,11 +105,33 @@ Json deliver(const Submission& submission, const SubmitArguments& arguments, con
   return done;
 }
 
+// In a folder, every JSON file must be a submission. Other files, such as a README, may lie beside them.
+Words files_to_verify(const Words& places) {
+  Words files;
+  for (const std::string& place : places) {
+    if (fs::is_symlink(place) || !fs::is_directory(place)) {
+      files.push_back(place);
+      continue;
+    }
+    for (const fs::path& entry : list_folder(place)) {
+      const bool is_hidden = entry.filename().string().starts_with('.');
+      if (lower_case(entry.extension().string()) == ".json" || (fs::is_directory(entry) && !is_hidden)) {
+        std::ranges::move(files_to_verify({entry.string()}), std::back_inserter(files));
+      }
+    }
+  }
+  return files;
+}
+
 ExitCode verify(const SubmitArguments& arguments) {
-  std::ranges::for_each(arguments.reports, verify_submission);
-  fmt::print("{}", arguments.json
-                       ? json_text({{"format", 1}, {"command", "submit"}, {"verified", arguments.reports}})
-                       : counted(arguments.reports.size(), "report") + " may be added.\n");
+  const Words files = files_to_verify(arguments.reports);
+  if (files.empty()) {
+    throw bad_input("there is no report in {}. Write one with gfxcheck submit --file.",
+                    join(arguments.reports, ", "));
+  }
+  std::ranges::for_each(files, verify_submission);
+  fmt::print("{}", arguments.json ? json_text({{"format", 1}, {"command", "submit"}, {"verified", files}})
+                                  : counted(files.size(), "report") + " may be added.\n");
   return ExitCode::pass;
 }
 

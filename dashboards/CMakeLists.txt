@@ -3,6 +3,7 @@ gfxcheck_layer(dashboards ON runners SOURCES
   junit.cpp
   markdown_matrix.cpp
   matrix_words.cpp
+  news_message.cpp
   report_file.cpp
   report_words.cpp
   run_files.cpp
@@ -16,6 +17,7 @@ gfxcheck_layer(dashboards ON runners SOURCES
   terminal_progress.cpp
   terminal_speed.cpp
   terminal_summary.cpp
+  webhook.cpp
   sharing/admission.cpp
   sharing/bug_report.cpp
   sharing/canonical_json.cpp

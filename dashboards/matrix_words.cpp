@@ -7,6 +7,12 @@
 namespace gfxcheck {
 namespace {
 
+std::string without_full_stop(const std::string& sentence) {
+  return sentence.substr(0, sentence.find_last_not_of('.') + 1);
+}
+
+}  // namespace
+
 std::string change_line(const Difference& change) {
   const auto shown = [&](const std::string& value) {
     return value.empty() ? "none" : fmt::format("{:.{}}", value, change.name == "build" ? 12 : 200);
@@ -14,19 +20,13 @@ std::string change_line(const Difference& change) {
   return fmt::format("Changed: {}, from {} to {}", change.name, shown(change.before), shown(change.after));
 }
 
-std::string without_full_stop(const std::string& sentence) {
-  return sentence.substr(0, sentence.find_last_not_of('.') + 1);
-}
-
-std::string bisection_line(const Bisection& bisection) {
+std::string bisection_line(const BisectionRecord& bisection) {
   Lines names;
   for (const TriedCandidate& suspect : bisection.suspects) {
     names.push_back(trim(suspect.name + " " + suspect.subject));
   }
   return fmt::format("First bad: {}. Last good: {}.", join(names, ", or "), bisection.before.name);
 }
-
-}  // namespace
 
 std::string words_for(CellStatus status) {
   return status == CellStatus::audited ? "audited, not run" : replace_all(name_of(status), "-", " ");
@@ -74,12 +74,12 @@ std::string loaded_by(const CellResult& cell) {
 }
 
 Lines caveats_of(const MatrixResult& result) {
-  Lines lines;
+  Lines lines = result.notices;
   for (const auto& [engine, targets] : result.untested_targets) {
     lines.push_back(fmt::format("{} has not been run on: {}.", engine, join(targets, ", ")));
   }
   if (std::ranges::any_of(result.cells, [](const CellResult& cell) {
-        return cell.names.target == software_target && verdict_of(cell.status) == Verdict::pass;
+        return !is_gpu_target(cell.names.target) && verdict_of(cell.status) == Verdict::pass;
       })) {
     lines.emplace_back("The software target says nothing about hardware.");
   }
@@ -114,9 +114,8 @@ Lines summary_of(const CellNews& news) {
     lines.push_back(fmt::format("slower: {}, {:.4g} tokens a second where {:.4g} is usual", slowdown.rate,
                                 slowdown.now, slowdown.usual));
   }
-  if (history.has(CaseChange::Kind::new_failure)) {
-    lines.push_back(history.last_pass ? "Last passed: " + history.last_pass->started
-                                      : "It has never passed.");
+  if (history.has(CaseChange::Kind::new_failure) || history.last_pass) {
+    lines.push_back(history.last_pass ? "Last passed: " + history.last_pass->started : no_stored_pass);
   }
   std::ranges::transform(history.changed, std::back_inserter(lines), change_line);
   if (news.bisection || !news.problem.empty()) {

@@ -23,4 +23,10 @@ Lines caveats_of(const MatrixResult& result);
 // Empty if there is nothing to tell.
 Lines summary_of(const CellNews& news);
 
+std::string change_line(const Difference& change);
+std::string bisection_line(const BisectionRecord& bisection);
+
+// Reports may have been removed, so nothing can show that a cell never passed.
+inline constexpr const char* no_stored_pass = "No stored report has a pass.";
+
 }  // namespace gfxcheck

@@ -37,6 +37,9 @@ void add_engine(const ReportFile& file, Lines& words) {
   for (const auto& [name, value] : report.runtime.variables) {
     add_option(words, "--env", fmt::format("{}={}", name, value));
   }
+  for (const std::string& word : without_secrets(report.runtime.wrapper)) {
+    words.push_back("--wrapper=" + word);
+  }
   if (report.on_software()) {
     words.emplace_back(file.summary.device_kind == DeviceKind::emulated ? "--emulated" : "--allow-software");
   }
@@ -91,6 +94,12 @@ std::string reproducing_command(const ReportFile& file, const CaseResult* one_ca
     words.insert(words.end(), report.engine.flags.begin(), report.engine.flags.end());
   }
   return shell_command(without_secrets(words));
+}
+
+NamedFacts digest_facts(const ReportFile& file) {
+  const Report& report = file.report;
+  return without_empty({{"SHA-256 of its programs and libraries", report.engine.sha256},
+                        {"SHA-256 of all its files", report.cell ? report.cell->build_sha256 : ""}});
 }
 
 Lines cures_in(const Report& report) {

@@ -24,4 +24,8 @@ NamedFacts bisection_facts(const Report& report);
 // The changes that cured the fault when locate tried them.
 Lines cures_in(const Report& report);
 
+// A check's report has the digest of a build's programs and libraries. A cell's report has that one too, and
+// the digest of every file of the build.
+NamedFacts digest_facts(const ReportFile& file);
+
 }  // namespace gfxcheck

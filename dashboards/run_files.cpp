@@ -9,12 +9,10 @@
 namespace gfxcheck {
 namespace {
 
-constexpr const char* junit_name = "junit.xml";
-
 void write_both(const fs::path& folder, const std::string& junit, const std::function<std::string()>& page,
                 Progress& progress) {
   try {
-    write_file(folder / junit_name, bytes_of(junit));
+    write_file(folder / junit_file_name, bytes_of(junit));
     write_file(folder / report_page_name, bytes_of(page()));
   } catch (const Error& error) {
     progress.note(message_unless_interrupted(error));
@@ -25,7 +23,7 @@ void write_both(const fs::path& folder, const std::string& junit, const std::fun
 
 void remove_run_files(const fs::path& folder) {
   std::error_code absent;
-  fs::remove(folder / junit_name, absent);
+  fs::remove(folder / junit_file_name, absent);
   fs::remove(folder / report_page_name, absent);
 }
 

@@ -112,4 +112,30 @@ std::string terminal_news(const News& news) {
   return terminal_text(paragraphs);
 }
 
+std::string terminal_prune(const PrunePlan& plan, bool is_done) {
+  uint64_t bytes = 0;
+  Lines runs;
+  const fs::path here = fs::current_path();
+  for (const PrunedRun& run : plan.runs) {
+    bytes += run.bytes;
+    runs.push_back("  " + run.path.lexically_proximate(here).string());
+  }
+  Lines ending;
+  if (plan.others > 0) {
+    ending.push_back(
+        fmt::format("  Left alone: {} of other cells, or of no cell.", counted(plan.others, "report")));
+  }
+  for (const std::string& message : plan.unreadable) {
+    ending.push_back("  Left alone: " + message);
+  }
+  if (!is_done && !plan.runs.empty()) {
+    ending.emplace_back("  Nothing was removed. To remove these, add --yes.");
+  }
+  return terminal_text({{fmt::format("{} {} ({}), and {} {}", is_done ? "Removed" : "Would remove",
+                                     counted(plan.runs.size(), "run"), human_bytes(bytes),
+                                     is_done ? "kept" : "keep", plan.kept)},
+                        is_done ? Lines() : runs,
+                        ending});
+}
+
 }  // namespace gfxcheck

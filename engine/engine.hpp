@@ -22,6 +22,8 @@ struct TraceRequest {
 };
 
 // How to start an engine's processes.
+class Wrapper;
+
 struct EngineOptions {
   Environment environment;
   std::vector<std::string> flags;
@@ -31,6 +33,8 @@ struct EngineOptions {
   // For an engine that makes goldens: no GPU driver may load.
   bool hides_gpus = false;
   std::optional<TraceRequest> trace;
+  // If this is set, it starts every program of the engine, and `environment` is the one in there.
+  std::shared_ptr<const Wrapper> wrapper;
 };
 
 struct Device {
@@ -214,6 +218,8 @@ struct PerplexityTool {
   // Empty if the build lacks the tool.
   fs::path folder;
   Environment environment;
+  // What a wrapper must show for the tool to run.
+  std::vector<fs::path> needed_paths;
 };
 
 // What an engine says about itself, before any model is loaded.

@@ -52,8 +52,9 @@ std::string projector_in(const Words& flags) {
 }
 
 std::unique_ptr<Engine> make_control(const EngineOptions& options) {
-  return make_builtin_engine(
-      {.environment = options.environment, .timeout_seconds = options.timeout_seconds});
+  return make_builtin_engine({.environment = options.environment,
+                              .timeout_seconds = options.timeout_seconds,
+                              .wrapper = options.wrapper});
 }
 
 std::vector<Device> devices_like(const Device& device, const EngineInfo& control) {

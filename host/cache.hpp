@@ -27,6 +27,7 @@ public:
   fs::path hashes() const { return root_ / "hashes"; }
   fs::path downloads() const { return root_ / "downloads"; }
   fs::path unpacked() const { return root_ / "unpacked"; }
+  fs::path wrappers() const { return root_ / "wrappers"; }
 
   // Reads a large file only if it has changed since it was last hashed.
   std::string sha256_of(const fs::path& file) const;

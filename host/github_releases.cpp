@@ -85,9 +85,12 @@ std::vector<Release> releases_in(const std::string& body) {
       Release release{entry.at("tag_name"), {}, entry.value("prerelease", false)};
       for (const json& asset : entry.at("assets")) {
         const json digest = asset.value("digest", json());
-        const std::string mark = digest.is_string() && digest.get<std::string>().starts_with("sha256:")
-                                     ? replace_all(digest.get<std::string>(), "sha256:", "#sha256=")
-                                     : "";
+        std::string mark;
+        if (digest.is_string() && digest.get<std::string>().starts_with("sha256:")) {
+          mark = replace_all(digest.get<std::string>(), "sha256:", "#sha256=");
+        } else if (const json uploaded = asset.value("updated_at", json()); uploaded.is_string()) {
+          mark = "#uploaded=" + slug(uploaded.get<std::string>());
+        }
         const std::string url = asset.at("browser_download_url");
         if (is_url(url)) {
           release.assets.push_back({asset.at("name"), url + mark});

@@ -9,7 +9,8 @@ namespace gfxcheck {
 
 struct ReleaseAsset {
   std::string name;
-  // Its URL, with #sha256=DIGEST if GitHub tells that.
+  // Its URL, with #sha256=DIGEST if GitHub tells that. Otherwise it has #uploaded=TIME, since a file can be
+  // replaced under the same URL.
   std::string source;
 };
 

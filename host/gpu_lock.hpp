@@ -15,11 +15,14 @@ namespace gfxcheck {
 class GpuLocks {
 public:
   GpuLocks() = default;
-  // In the order of their names, so that two runs can't each wait for the other.
-  GpuLocks(const std::set<std::string>& gpus, const std::function<void(const std::string& gpu)>& on_wait);
+  // It takes them in the order of their names, so that two runs can't each wait for the other. Runs get a GPU
+  // in the order in which they asked. `on_wait` gets a sentence that says who has it.
+  GpuLocks(const std::set<std::string>& gpus,
+           const std::function<void(const std::string& sentence)>& on_wait);
 
 private:
-  std::vector<std::shared_ptr<FileLock>> held_;
+  class Turn;
+  std::vector<std::shared_ptr<Turn>> held_;
 };
 
 // A mark beside a GPU's lock, for whoever takes it next: the last run on it hung.

@@ -14,6 +14,9 @@ struct Runtime {
   Environment variables;
   // Inherited variables to leave out.
   std::vector<std::string> unset;
+  // The words that start the engine in a container, a sandbox or an emulator. The driver and ROCm are then
+  // paths in there.
+  std::vector<std::string> wrapper;
 };
 
 // `inherited`, with the runtime selected.

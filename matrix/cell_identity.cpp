@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
 #include "host/backend.hpp"
-#include "support/json_input.hpp"
-#include "support/text_input.hpp"
+#include "validation/engine_machine.hpp"
 #include "validation/identity.hpp"
 
 namespace gfxcheck {
@@ -23,18 +21,15 @@ bool says_version(const std::string& text, const std::string& version) {
   return RE2::PartialMatch(text, fmt::format(R"(^\D*{}(?:\D|$))", RE2::QuoteMeta(version)));
 }
 
-bool loaded_library_of(const fs::path& manifest, const EngineInfo& info) {
-  const fs::path named =
-      text_at(parse_json(read_text(manifest, size_t{1} << 20U), manifest.string()), "/ICD/library_path");
-  const fs::path file = fs::weakly_canonical(manifest.parent_path() / named);
+bool has_loaded_driver(const fs::path& named, const EngineInfo& info) {
   return std::ranges::any_of(info.libraries, [&](const fs::path& library) {
-    return named.has_parent_path() ? library == file
+    return named.has_parent_path() ? library == named
                                    : library.filename().string().starts_with(named.string());
   });
 }
 
 void disprove_driver(const RuntimeEntry& driver, const DeviceIdentity& identity, const EngineInfo& info,
-                     Words& reasons) {
+                     const RuntimePaths& paths, Words& reasons) {
   if (identity.driver.empty()) {
     reasons.emplace_back("The Vulkan loader does not list that device, so its driver is not known.");
   } else if (!driver.version.empty() && !says_version(identity.driver_version, driver.version)) {
@@ -43,20 +38,20 @@ void disprove_driver(const RuntimeEntry& driver, const DeviceIdentity& identity,
   }
   // If not all its libraries were seen, the loader's list, made with that manifest alone, is the proof.
   if (!driver.path.empty() && !info.libraries.empty() && !info.libraries_sampled &&
-      !loaded_library_of(driver.path, info)) {
+      !has_loaded_driver(paths.driver_library, info)) {
     reasons.push_back(
         fmt::format("The engine did not load the library that {} names.", driver.path.string()));
   }
 }
 
 void disprove_rocm(const RuntimeEntry& wanted, const EngineInfo& engine, const Inventory& host,
-                   Words& reasons) {
+                   const RuntimePaths& paths, Words& reasons) {
   const RocmInstall* loaded = loaded_rocm(engine, host);
   if (loaded == nullptr) {
     reasons.emplace_back("Nothing shows which HIP runtime the engine loaded.");
     return;
   }
-  if (!wanted.path.empty() && !is_inside(loaded->runtime, wanted.path)) {
+  if (!wanted.path.empty() && !loaded->runtime.string().starts_with((paths.rocm / "").string())) {
     reasons.push_back(fmt::format("The engine loaded {}, which is not in {}.", loaded->runtime.string(),
                                   wanted.path.string()));
   }
@@ -89,8 +84,11 @@ Words devices_for(const Cell& cell, const std::string& gpu, const EngineInfo& en
   return {std::ranges::max(offered, {}, merit).name};
 }
 
-Words disprove_identity(const Cell& cell, const EngineInfo& engine, const Inventory& host,
-                        const std::vector<Device>& devices) {
+Words disprove_identity(const Cell& cell, CheckSetup& setup) {
+  const EngineInfo& engine = setup.engine().info();
+  const Inventory& host = setup.start().host;
+  const std::vector<Device> devices = setup.devices();
+  const RuntimePaths paths = find_runtime_paths(setup.options(), setup.start().runtime);
   Words reasons;
   for (const Device& device : devices) {
     const DeviceIdentity identity = identify(device, engine, host);
@@ -100,12 +98,12 @@ Words disprove_identity(const Cell& cell, const EngineInfo& engine, const Invent
                                     cell.target->name));
     }
     if (cell.driver != nullptr) {
-      disprove_driver(*cell.driver, identity, engine, reasons);
+      disprove_driver(*cell.driver, identity, engine, paths, reasons);
     }
   }
   // With no device and no runtime, that is the engine's fault and no mix-up.
   if (cell.rocm != nullptr && (!devices.empty() || loaded_hip_runtime(engine))) {
-    disprove_rocm(*cell.rocm, engine, host, reasons);
+    disprove_rocm(*cell.rocm, engine, host, paths, reasons);
   }
   return reasons;
 }

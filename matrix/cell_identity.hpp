@@ -1,7 +1,7 @@
 #pragma once
 
 #include "matrix/cells.hpp"
-#include "report/report.hpp"
+#include "validation/check_setup.hpp"
 
 namespace gfxcheck {
 
@@ -11,7 +11,6 @@ Words devices_for(const Cell& cell, const std::string& gpu, const EngineInfo& en
 
 // How the GPU, driver and ROCm that really loaded differ from the cell's, as sentences.
 // What can't be shown to be right is wrong.
-Words disprove_identity(const Cell& cell, const EngineInfo& engine, const Inventory& host,
-                        const std::vector<Device>& devices);
+Words disprove_identity(const Cell& cell, CheckSetup& setup);
 
 }  // namespace gfxcheck

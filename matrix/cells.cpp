@@ -1,11 +1,13 @@
 #include "matrix/cells.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 #include <re2/re2.h>
 
 #include "host/backend.hpp"
+#include "host/packages.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
 #include "validation/check_setup.hpp"
@@ -22,6 +24,31 @@ std::array<const AxisEntry*, 5> entries_of(const Cell& cell) {
 
 std::string name_or_empty(const AxisEntry* entry) {
   return entry != nullptr ? entry->name : "";
+}
+
+// From the outermost to the innermost.
+std::vector<Words> wrappers_of(const Cell& cell) {
+  std::vector<Words> wrappers;
+  for (const AxisEntry* entry :
+       std::array<const AxisEntry*, 5>{cell.driver, cell.rocm, cell.engine, cell.target, cell.model}) {
+    if (entry != nullptr && !entry->wrapper.empty()) {
+      wrappers.push_back(entry->wrapper);
+    }
+  }
+  return wrappers;
+}
+
+// Whether a glob of cases may match one of a cell with that model entry, which may be null.
+bool may_select_model(const std::string& glob, const ModelEntry* model) {
+  Words names;
+  if (model == nullptr || model->with_canaries) {
+    std::ranges::copy(canary_recipes() | std::views::keys, std::back_inserter(names));
+  }
+  if (model != nullptr && !model->source.empty()) {
+    names.push_back(model_name_of(Source::parse(model->source).place));
+  }
+  return std::ranges::any_of(
+      names, [&](const std::string& name) { return matches_glob(glob.substr(0, glob.find('/')), name); });
 }
 
 // An axis with no entries still gives one cell.
@@ -56,7 +83,7 @@ std::optional<std::string> why_left_out(const Cell& cell) {
   static const RE2 software_driver("(?i)lvp|lavapipe|swiftshader");
   static const RE2 amd_driver("(?i)radeon|radv|amd");
   for (const AxisEntry* entry : entries_of(cell)) {
-    if (entry != nullptr && !entry->targets.empty() && !entry->targets.contains(cell.target->name)) {
+    if (entry != nullptr && !entry->is_for(cell.target->name)) {
       return "an engine, driver, ROCm or model whose \"targets\" list does not have that target";
     }
   }
@@ -66,6 +93,9 @@ std::optional<std::string> why_left_out(const Cell& cell) {
   const Words devices = cell.merged().devices;
   if (!devices.empty() && backend::of_device(devices.front()) != cell.backend && !cell.backend.empty()) {
     return "a device of another back end";
+  }
+  if (!cell.matrix->only.empty() && cell.case_globs().empty()) {
+    return "a model that \"only\" leaves out";
   }
   if (cell.backend == backend::cuda || (cell.backend == backend::cpu && !cell.is_software())) {
     return "a gfx target under a back end that is not AMD's";
@@ -214,7 +244,21 @@ AxisEntry Cell::merged() const {
       std::ranges::copy(entry->labels, std::back_inserter(all.labels));
     }
   }
+  for (const Words& wrapper : wrappers_of(*this)) {
+    std::ranges::copy(wrapper, std::back_inserter(all.wrapper));
+  }
   return all;
+}
+
+Words Cell::case_globs() const {
+  Words globs = matrix->only;
+  // A glob that is for no model at all stays, so that the check refuses it.
+  std::erase_if(globs, [&](const std::string& glob) {
+    return !may_select_model(glob, model) &&
+           std::ranges::any_of(matrix->models,
+                               [&](const ModelEntry& other) { return may_select_model(glob, &other); });
+  });
+  return globs;
 }
 
 std::vector<Expectation> Cell::expectations() const {
@@ -251,15 +295,23 @@ std::vector<Cell> select_cells(std::vector<Cell> cells, const Words& globs) {
 
 CheckRequest request_for(const Cell& cell, const std::string& suite) {
   const AxisEntry merged = cell.merged();
-  CheckRequest request{.engine = cell.engine->source,
+  CheckRequest request{.engine = cell.build().source,
                        .engine_flags = merged.flags,
                        .devices = merged.devices,
                        .runtime = {.variables = merged.variables},
                        .allow_software = cell.is_software(),
                        .suite = suite,
+                       .only = cell.case_globs(),
                        .policy = cell.matrix->policy,
                        .timeout = cell.matrix->timeout};
   request.backend = cell.backend;
+  for (Words wrapper : wrappers_of(cell)) {
+    // A program with no folder in its name is on PATH.
+    if (fs::path(wrapper.front()).has_parent_path()) {
+      wrapper.front() = (cell.matrix->file.parent_path() / wrapper.front()).string();
+    }
+    std::ranges::copy(wrapper, std::back_inserter(request.runtime.wrapper));
+  }
   request.is_emulated = cell.target->is_emulated;
   if (cell.driver != nullptr && !cell.driver->path.empty()) {
     request.runtime.vulkan_driver = cell.driver->path;

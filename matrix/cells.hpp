@@ -22,13 +22,20 @@ struct Cell {
   std::string required_suite;
 
   bool is_audit() const { return !target->has_hardware; }
-  bool is_software() const { return target->name == software_target; }
+  // On a software driver, or on the CPU.
+  bool is_software() const { return !is_gpu_target(target->name); }
   bool needs_gpu() const { return !is_audit() && !is_software(); }
 
   // The cell's entries as one, in the order engine, target, driver, ROCm, model. Their flags and labels are
-  // joined. If two set the device or the same variable, the later one wins.
+  // joined. If two set the device or the same variable, the later one wins. Their wrappers nest, with the
+  // driver's or ROCm's outermost, since that is the container in which an emulator would run.
   AxisEntry merged() const;
   std::vector<Expectation> expectations() const;
+  // The suite that a gate judges it by, whether or not the gate requires it.
+  const std::string& gate_suite() const { return required_suite.empty() ? matrix->suite : required_suite; }
+  TargetBuild build() const { return engine->build_for(target->name); }
+  // The matrix's "only", without the globs that are for other cells' models.
+  Words case_globs() const;
 };
 
 struct MatrixPlan {

@@ -1,7 +1,6 @@
 #include "matrix/gate.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "host/packages.hpp"
 #include "matrix/inputs.hpp"
@@ -27,12 +26,32 @@ CellRequirement requirement_of(const Cell& cell, const CellRecord& wanted, const
   return required;
 }
 
-std::string name_of_build(const EngineEntry& engine, const CellRecord& wanted) {
-  const std::string name =
-      engine.tag.empty()
-          ? (fs::path(Source::parse(engine.source).place) / "").parent_path().filename().string()
-          : engine.tag;
-  return fmt::format("{} ({:.12})", name, wanted.build_sha256);
+std::string name_of_build(const Cell& cell, const CellRecord& wanted) {
+  const EngineEntry& engine = *cell.engine;
+  const auto last_part = [](const fs::path& path) { return (path / "").parent_path().filename().string(); };
+  if (!engine.has_archive_for_each_family()) {
+    return fmt::format("{} ({:.12})",
+                       engine.tag.empty() ? last_part(Source::parse(cell.build().source).place) : engine.tag,
+                       wanted.build_sha256);
+  }
+  std::set<std::string> archives;
+  for (const auto& [target, build] : engine.archives) {
+    archives.insert(build.archive);
+  }
+  archives.erase("");
+  return fmt::format("{} ({})", engine.tag.empty() ? last_part(engine.archive_folder) : engine.tag,
+                     counted(archives.size(), "archive"));
+}
+
+Words notices_for(const Matrix& matrix, const std::set<std::string>& engines) {
+  Words notices;
+  if (!matrix.only.empty()) {
+    notices.push_back(fmt::format("The matrix file asks only for the cases {}.", join(matrix.only, ", ")));
+  }
+  for (const EngineEntry& engine : matrix.engines) {
+    std::ranges::copy(engines.contains(engine.name) ? engine.notices : Words(), std::back_inserter(notices));
+  }
+  return notices;
 }
 
 // Nights that were run with --pin may be of later builds than the one that the matrix file names.
@@ -51,7 +70,7 @@ std::optional<std::string> newer_failure_of(const CellRecord& wanted,
       wanted.names.id, (*newest)->fact("label"), (*newest)->fact("build"));
 }
 
-std::map<std::string, Words> find_untested_targets(const Matrix& matrix, const std::string& engine,
+std::map<std::string, Words> find_untested_targets(const Matrix& matrix, const std::set<std::string>& engines,
                                                    const std::vector<CellResult>& cells) {
   std::set<std::pair<std::string, std::string>> covered;
   for (const CellResult& cell : cells) {
@@ -64,8 +83,7 @@ std::map<std::string, Words> find_untested_targets(const Matrix& matrix, const s
   std::map<std::string, Words> untested;
   for (const EngineEntry& each : matrix.engines) {
     for (const TargetEntry& target : matrix.targets) {
-      if ((engine.empty() || each.name == engine) && target.name != software_target &&
-          (each.targets.empty() || each.targets.contains(target.name)) &&
+      if (engines.contains(each.name) && is_gpu_target(target.name) && each.is_for(target.name) &&
           !covered.contains({each.name, target.name})) {
         untested[each.name].push_back(target.name);
       }
@@ -104,6 +122,11 @@ CellResult judge_cell(const Cell& cell, const CellRecord& wanted, const std::str
     for (const char* name : {"label", "build", "device", "driver", "rocm"}) {
       result.facts[name] = run->fact(name);
     }
+    result.facts["programs_sha256"] = run->programs_sha256;
+  }
+  result.archive = cell.build().archive;
+  if (!result.archive.empty() && verdict_of(result.status) != Verdict::pass) {
+    result.reasons.push_back(fmt::format("The archive is {}.", result.archive));
   }
   return result;
 }
@@ -120,24 +143,24 @@ void doubt_if_unreadable(const Cell& cell, const std::vector<UnreadableFile>& un
   }
 }
 
-MatrixResult run_gate(const Matrix& matrix, const std::string& engine, const ReportSet& reports) {
-  std::unordered_map<std::string, std::vector<const RunSummary*>> by_cell;
-  for (const RunSummary& run : reports.runs) {
-    by_cell[run.cell_id()].push_back(&run);
-  }
+MatrixResult run_gate(const Matrix& matrix, const std::set<std::string>& engines, const ReportSet& reports) {
+  auto by_cell = reports.by_cell();
   MatrixResult gate{.is_gate = true, .unreadable = reports.unreadable_messages()};
   Inputs inputs;
   for (const Cell& cell : plan_matrix(matrix).cells) {
-    if (!engine.empty() && cell.names.engine != engine) {
+    if (!engines.contains(cell.names.engine)) {
       continue;
     }
     CellResult& result = gate.cells.emplace_back();
     try {
-      const CellRecord wanted = inputs.record_for(cell);
       const std::vector<const RunSummary*>& runs = by_cell[cell.names.id];
-      result =
-          judge_cell(cell, wanted, cell.required_suite.empty() ? matrix.suite : cell.required_suite, runs);
-      gate.builds[cell.names.engine] = name_of_build(*cell.engine, wanted);
+      const CellRecord wanted = inputs.record_for(cell, runs);
+      result = judge_cell(cell, wanted, cell.gate_suite(), runs);
+      if (lacks_published_digest(cell) && !result.report.empty()) {
+        result.weak_evidence.emplace_back(
+            "GitHub gives no digest for its archive, so the report was matched by the archive's address.");
+      }
+      gate.builds[cell.names.engine] = name_of_build(cell, wanted);
       if (const auto failure = newer_failure_of(wanted, runs)) {
         gate.newer_failures.push_back({cell.names.engine, *failure});
       }
@@ -147,7 +170,8 @@ MatrixResult run_gate(const Matrix& matrix, const std::string& engine, const Rep
     doubt_if_unreadable(cell, reports.unreadable, result);
     result.required = !cell.required_suite.empty();
   }
-  gate.untested_targets = find_untested_targets(matrix, engine, gate.cells);
+  gate.untested_targets = find_untested_targets(matrix, engines, gate.cells);
+  gate.notices = notices_for(matrix, engines);
   return gate;
 }
 

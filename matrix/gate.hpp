@@ -17,6 +17,8 @@ struct CellResult : Assessment {
   Verdict report_verdict = Verdict::untested;
   Facts facts;
   Words weak_evidence;
+  // The file's name, if the cell's build is one of its engine's archives.
+  std::string archive;
 
   bool blocks() const { return required && verdict_of(status) != Verdict::pass; }
 };
@@ -39,6 +41,8 @@ struct MatrixResult {
   std::map<std::string, std::string> builds;
   // These don't change the verdict.
   std::vector<NewerFailure> newer_failures;
+  // What the verdict does not cover, as sentences.
+  Words notices;
 
   Verdict verdict() const;
 };
@@ -53,7 +57,7 @@ CellResult troubled_cell(const Cell& cell, const std::string& cause);
 // has not passed.
 void doubt_if_unreadable(const Cell& cell, const std::vector<UnreadableFile>& unreadable, CellResult& result);
 
-// It judges every engine, unless `engine` names one.
-MatrixResult run_gate(const Matrix& matrix, const std::string& engine, const ReportSet& reports);
+// It judges the cells of the named engines.
+MatrixResult run_gate(const Matrix& matrix, const std::set<std::string>& engines, const ReportSet& reports);
 
 }  // namespace gfxcheck

@@ -54,26 +54,37 @@ bool is_same_setup(const RunSummary& one, const RunSummary& other) {
          });
 }
 
-std::optional<CaseChange> change_in(const std::vector<Sighting>& sightings) {
+using Sightings = std::vector<Sighting>;
+
+// The first run of the case's latest stretch of failures with the same classes.
+Sightings::const_iterator start_of_failures(const Sightings& sightings) {
+  const auto last_failure = std::ranges::find_if(sightings, &Sighting::failure);
+  return std::prev(std::find_if(last_failure, sightings.end(), [&](const Sighting& earlier) {
+    return earlier.failure == nullptr || earlier.failure->classes != last_failure->failure->classes;
+  }));
+}
+
+std::optional<CaseChange> change_in(const Sightings& sightings) {
   const Sighting& now = sightings.front();
   const auto last_failure = std::ranges::find_if(sightings, &Sighting::failure);
   const auto recent = std::span(sightings).first(std::min(sightings.size(), recent_runs));
   const bool went_both_ways = std::ranges::any_of(recent, [&](const Sighting& earlier) {
     return (earlier.failure == nullptr) != (now.failure == nullptr) && is_same_setup(*earlier.run, *now.run);
   });
-  const auto stretch_end = std::find_if(last_failure, sightings.end(), [&](const Sighting& earlier) {
-    return earlier.failure == nullptr || earlier.failure->classes != last_failure->failure->classes;
-  });
-  CaseChange change{Kind::flaky, *last_failure->failure, std::prev(stretch_end)->run->started};
+  const auto first = start_of_failures(sightings);
+  CaseChange change{Kind::flaky, *last_failure->failure, first->run->started, first->run->path,
+                    now.failure != nullptr};
+  change.has_just_changed =
+      change.fails_now ? first == sightings.begin() : last_failure == sightings.begin() + 1;
   if (went_both_ways) {
     return change;
   }
-  if (now.failure != nullptr) {
-    change.kind = stretch_end == sightings.begin() + 1 ? Kind::new_failure : Kind::old_failure;
+  if (change.fails_now) {
+    change.kind = change.has_just_changed ? Kind::new_failure : Kind::old_failure;
     return change;
   }
   change.kind = Kind::fixed;
-  return last_failure == sightings.begin() + 1 ? std::optional(change) : std::nullopt;
+  return change.has_just_changed ? std::optional(change) : std::nullopt;
 }
 
 }  // namespace
@@ -124,6 +135,8 @@ std::vector<Slowdown> slowdowns_in(Runs runs) {
 CellHistory history_of(Runs runs) {
   CellHistory history{.latest = *runs.back(), .runs = runs.size(), .slowdowns = slowdowns_in(runs)};
   std::set<std::string> seen;
+  // A new failure comes before an old one, and other kinds have no last pass.
+  Kind kind_of_last_pass = Kind::flaky;
   for (const RunSummary* run : runs | std::views::reverse | std::views::take(recent_runs)) {
     for (const JudgedCase& judged : run->cases()) {
       if (judged.status != Status::fail || !seen.insert(judged.id).second) {
@@ -135,14 +148,26 @@ CellHistory history_of(Runs runs) {
         continue;
       }
       history.cases.push_back(*change);
-      const auto passed = std::ranges::find(sightings, nullptr, &Sighting::failure);
-      if (change->kind == Kind::new_failure && !history.last_pass && passed != sightings.end()) {
+      const auto first = start_of_failures(sightings);
+      const auto passed =
+          std::find_if(first, sightings.end(), [](const Sighting& each) { return each.failure == nullptr; });
+      for (const auto landmark : {first, std::next(first), passed}) {
+        if (landmark != sightings.end()) {
+          history.landmarks.insert(landmark->run->path);
+        }
+      }
+      if (change->kind < kind_of_last_pass && passed != sightings.end()) {
+        kind_of_last_pass = change->kind;
         history.last_pass = *passed->run;
-        history.changed = differences(passed->run->facts, history.latest.facts);
+        history.changed = differences(passed->run->facts, first->run->facts);
       }
     }
   }
   std::ranges::stable_sort(history.cases, {}, &CaseChange::kind);
+  if (history.has(Kind::new_failure) && kind_of_last_pass != Kind::new_failure) {
+    history.last_pass.reset();
+    history.changed.clear();
+  }
   return history;
 }
 

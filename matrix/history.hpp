@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "report/run_summary.hpp"
@@ -13,8 +14,12 @@ struct CaseChange {
   Kind kind = Kind::new_failure;
   // The case as it last failed.
   JudgedCase failure;
-  // When its present stretch of failures began.
+  // When its present stretch of failures began, and that run's report.
   std::string since;
+  std::string first_report;
+  bool fails_now = false;
+  // The case's result differs from the one in the run before.
+  bool has_just_changed = false;
 };
 
 std::string_view name_of(CaseChange::Kind kind);
@@ -31,9 +36,11 @@ struct CellHistory {
   // New failures come first.
   std::vector<CaseChange> cases;
   std::vector<Slowdown> slowdowns;
-  // Where the first new failure last passed, and what has changed since.
+  // Where the first new or old failure last passed, and what changed between then and its first failure.
   std::optional<RunSummary> last_pass;
   std::vector<Difference> changed;
+  // The earlier reports that say when a case in `cases` began to fail, and when it last passed.
+  std::set<std::string> landmarks;
 
   bool has(CaseChange::Kind kind) const;
 };

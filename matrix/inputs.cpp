@@ -1,10 +1,9 @@
 #include "matrix/inputs.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/factory.hpp"
-#include "host/backend.hpp"
-#include "host/github_releases.hpp"
 #include "host/packages.hpp"
 #include "support/http.hpp"
 #include "support/sha256.hpp"
@@ -13,60 +12,10 @@
 #include "validation/checked_model.hpp"
 
 namespace gfxcheck {
-namespace {
 
-// A finished release is never passed over, since a pass would then be for another build than the latest.
-Release latest_release(EngineEntry& engine) {
-  const std::vector<Release> releases = newest_releases(engine.release);
-  const auto with_file = std::ranges::find_if(
-      releases, [&](const Release& release) { return release.source_matching(engine.asset).has_value(); });
-  if (with_file == releases.end()) {
-    throw bad_input("{} has no recent release with a file like {}. Check the engine's \"asset\".",
-                    engine.release, engine.asset);
-  }
-  const auto finished = std::ranges::find(releases.begin(), with_file, false, &Release::may_get_more_files);
-  if (finished != with_file) {
-    throw bad_input(
-        "the release {} of {} has no file like {}. To test the newest release that has one, add --pin {}.",
-        finished->tag, engine.release, engine.asset, shell_quote(engine.name + "=" + with_file->tag));
-  }
-  if (with_file != releases.begin()) {
-    engine.notice = fmt::format("The release {} of {} is still being uploaded, so the engine {} is {}.",
-                                releases.front().tag, engine.release, engine.name, with_file->tag);
-  }
-  return *with_file;
-}
-
-}  // namespace
-
-void pin_engine(EngineEntry& engine, const std::string& pin) {
-  if (engine.release.empty()) {
-    engine.source = is_url(pin) ? pin : fs::absolute(pin).string();
-  } else {
-    engine.tag = pin;
-  }
-}
-
-void find_release(EngineEntry& engine) {
-  if (engine.release.empty() || !engine.source.empty()) {
-    return;
-  }
-  if (engine.asset.empty()) {
-    engine.asset = usual_asset_glob(engine.backends.empty() ? backend::vulkan : engine.backends.front());
-  }
-  try {
-    const Release release =
-        engine.tag.empty() ? latest_release(engine) : find_tagged_release(engine.release, engine.tag);
-    const std::optional<std::string> source = release.source_matching(engine.asset);
-    if (!source) {
-      throw bad_input("{} has no release {} with a file like {}. Check the engine's \"asset\".",
-                      engine.release, release.tag, engine.asset);
-    }
-    engine.source = *source;
-    engine.tag = release.tag;
-  } catch (const Error& error) {
-    engine.problem = message_unless_interrupted(error);
-  }
+bool lacks_published_digest(const Cell& cell) {
+  const TargetBuild build = cell.build();
+  return !build.archive.empty() && is_url(build.source) && Source::parse(build.source).sha256.empty();
 }
 
 const std::string& Inputs::remembered(const std::string& key, const std::function<std::string()>& work) {
@@ -84,17 +33,34 @@ const std::string& Inputs::remembered(const std::string& key, const std::functio
   return std::get<std::string>(known->second);
 }
 
+const std::string& Inputs::digest_of_source(const std::string& source) {
+  return remembered("build " + source, [&] { return digest_of_engine(source, cache_); });
+}
+
 CellRecord Inputs::record_for(const Cell& cell) {
-  const EngineEntry& engine = *cell.engine;
-  if (!engine.problem.empty()) {
-    throw trouble("{}", engine.problem);
+  const TargetBuild build = cell.build();
+  if (!build.problem.empty()) {
+    throw trouble("{}", build.problem);
   }
-  const auto digest_of_source = [&](const std::string& source) {
-    return remembered("build " + source, [&] { return digest_of_engine(source, cache_); });
-  };
-  CellRecord record{.names = cell.names,
-                    .build_sha256 = digest_of_source(engine.source),
-                    .expectations = cell.expectations()};
+  return record_with(cell, digest_of_source(build.source));
+}
+
+CellRecord Inputs::record_for(const Cell& cell, std::span<const RunSummary* const> runs) {
+  if (!lacks_published_digest(cell)) {
+    return record_for(cell);
+  }
+  const std::string source = cell.build().source;
+  for (const RunSummary* run : runs | std::views::reverse) {
+    if (const auto used = run->sources().find("build");
+        !run->community && used != run->sources().end() && used->second == source) {
+      return record_with(cell, run->cell->build_sha256);
+    }
+  }
+  return record_with(cell, "this upload");
+}
+
+CellRecord Inputs::record_with(const Cell& cell, const std::string& build_sha256) {
+  CellRecord record{.names = cell.names, .build_sha256 = build_sha256, .expectations = cell.expectations()};
   Facts& setup = record.setup;
   if (const std::string& policy = cell.matrix->policy; !policy.empty()) {
     setup["policy"] = remembered("policy", [&] {
@@ -108,7 +74,9 @@ CellRecord Inputs::record_for(const Cell& cell) {
   const AxisEntry merged = cell.merged();
   setup.insert({{"backend", cell.backend},
                 {"device", join(merged.devices, ",")},
-                {"flags", shell_command(merged.flags)}});
+                {"flags", shell_command(merged.flags)},
+                {"wrapper", shell_command(merged.wrapper)},
+                {only_setting, shell_command(cell.case_globs())}});
   for (const auto& [name, value] : merged.variables) {
     setup["env " + name] = shell_quote(value);
   }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "report/cell_record.hpp"
+#include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
@@ -11,7 +12,13 @@
 // A matrix file, as docs/matrix.md describes it. Its paths are made absolute.
 namespace gfxcheck {
 
+// The targets that are no GPU: a software Vulkan driver, and the CPU.
 inline constexpr const char* software_target = "software";
+inline constexpr const char* cpu_target = "cpu";
+
+inline bool is_gpu_target(const std::string& name) {
+  return name != software_target && name != cpu_target;
+}
 
 // What every axis's entries may carry.
 struct AxisEntry {
@@ -22,21 +29,50 @@ struct AxisEntry {
   Words labels;
   // Those that it is for. Empty for all.
   std::set<std::string> targets;
+  // As it is written.
+  Words wrapper;
+
+  bool is_for(const std::string& target) const { return targets.empty() || targets.contains(target); }
+};
+
+// The build that an engine has for one target.
+struct TargetBuild {
+  // As `check --engine` takes it. Empty if there is none, or it has not been looked for yet.
+  std::string source;
+  // Why there is none.
+  std::string problem;
+  // If the build is one of a release's or a folder's archives: its file's name, and the glob that found it.
+  std::string archive;
+  std::string glob;
 };
 
 struct EngineEntry : AxisEntry {
-  // As `check --engine` takes it. Empty for a release until that is pinned.
+  // As `check --engine` takes it. Empty if the engine is a release or a folder of archives.
   std::string source;
   // Empty if nothing tells.
   Words backends;
-  // OWNER/REPO, which file of it, and which release.
+  // OWNER/REPO, and which of its releases.
   std::string release;
-  std::string asset;
   std::string tag;
-  // Why no release could be pinned.
-  std::string problem;
-  // Why its release is not the newest, for the user to read.
-  std::string notice;
+  // If this is set, the archives come from here and not from a release.
+  fs::path archive_folder;
+  // The glob for its archives. It may have {family} and {target} in it.
+  std::string asset;
+
+  // These three are set by find_archives().
+  std::map<std::string, TargetBuild> archives;
+  // Why no release could be pinned, or the folder could not be used.
+  std::optional<Error> problem;
+  // What the user should know about the choice, as sentences.
+  Words notices;
+
+  bool has_archives() const { return source.empty(); }
+  bool has_archive_for_each_family() const {
+    return contains(asset, "{family}") || contains(asset, "{target}");
+  }
+  TargetBuild build_for(const std::string& target) const;
+  // The operating system that its `asset` names, as `os.name` would. Empty if it names none.
+  std::string system() const;
 
   // What a bisection may search.
   struct History {
@@ -51,6 +87,8 @@ struct TargetEntry : AxisEntry {
   bool has_hardware = true;
   // Its cells run on an emulator, and the gate accepts that.
   bool is_emulated = false;
+  // What {family} may stand for, the likeliest first.
+  Words families;
 };
 
 // A Vulkan driver's manifest, or a ROCm install.
@@ -86,6 +124,8 @@ struct Selector {
 struct Matrix {
   fs::path file;
   std::string suite;
+  // The globs of the cases that cells run. Empty for the whole suite.
+  Words only;
   double timeout = 0;
   std::string policy;
   // 0 for no limit.
@@ -113,8 +153,9 @@ struct Matrix {
   static Matrix load(const fs::path& file);
   static Matrix parse(const std::string& text, const fs::path& file);
 
-  // Refuses a name that it lacks.
-  EngineEntry& engine_named(const std::string& name);
+  // The names of the engines that one of the globs matches, or of all if there are no globs. Refuses a glob
+  // that matches none.
+  std::set<std::string> engines_matching(const Words& globs) const;
 };
 
 }  // namespace gfxcheck

@@ -6,7 +6,8 @@
 #include "host/backend.hpp"
 #include "host/gfx_target.hpp"
 #include "host/packages.hpp"
-#include "matrix/matrix.hpp"
+#include "matrix/archives.hpp"
+#include "report/expectation.hpp"
 #include "support/calendar.hpp"
 #include "support/config_value.hpp"
 #include "support/http.hpp"
@@ -54,6 +55,33 @@ Words backends_named_in(const std::string& file_name) {
   return found;
 }
 
+Expectation expectation_in(const ConfigValue& rule) {
+  const ConfigValue builds = rule["builds"].with_keys({"from", "to"});
+  Expectation known{rule["case"].text("*"),
+                    rule["class"].words(),
+                    rule["reason"].text(),
+                    rule["expires"].text(),
+                    builds["from"].exists() ? builds["from"].word() : "",
+                    builds["to"].exists() ? builds["to"].word() : ""};
+  std::ranges::transform(known.kinds, known.kinds.begin(), lower_case);
+  if (known.kinds.empty() || known.reason.empty()) {
+    throw rule.mistake(R"(a known failure has a class and a reason. Give both "class" and "reason".)");
+  }
+  if (!known.expires.empty() && !is_date(known.expires)) {
+    throw rule["expires"].mistake("this is no date. Write it as 2027-01-31.");
+  }
+  for (const char* end : {"from", "to"}) {
+    if (builds[end].exists() && numbers_in(builds[end].word()).empty()) {
+      throw builds[end].mistake(
+          "this has no number, so it has no place among builds. Write a tag, such as b9222.");
+    }
+  }
+  if (!known.last_build.empty() && numbers_in(known.first_build) > numbers_in(known.last_build)) {
+    throw builds.mistake(R"("from" is newer than "to". Swap them.)");
+  }
+  return known;
+}
+
 class Reader {
 public:
   Reader(const std::string& text, const fs::path& file)
@@ -64,10 +92,14 @@ public:
       throw root_["format"].mistake(
           "this gfxcheck reads format 1. Write \"format\": 1, or get a newer gfxcheck.");
     }
-    root_.with_keys({"$schema", "format", "suite", "timeout", "policy", "max_age_days", "evidence",
+    root_.with_keys({"$schema", "format", "suite", "only", "timeout", "policy", "max_age_days", "evidence",
                      "families", "engines", "targets", "drivers", "rocm", "models", "exclude", "expect",
                      "require", "runners"});
     matrix_.suite = root_["suite"].choice(suite_names(), CheckRequest().suite);
+    matrix_.only = root_["only"].words();
+    if (root_["only"].exists() && matrix_.only.empty()) {
+      throw root_["only"].mistake("this would run no case. Leave it out to run the whole suite.");
+    }
     matrix_.timeout = root_["timeout"].positive_number(CheckRequest().timeout);
     matrix_.policy = path_in(root_["policy"]);
     matrix_.max_age_days = root_["max_age_days"].positive_number(0);
@@ -118,8 +150,18 @@ private:
     return Source::parse(text).text();
   }
 
+  Words wrapper_in(const ConfigValue& setting) const {
+    Words words = setting.words();
+    if (words.size() == 1 && contains(words.front(), " ") &&
+        !fs::exists(matrix_.file.parent_path() / words.front())) {
+      throw setting.mistake(
+          R"(no shell splits this. Write a list, such as ["podman", "run", "--rm", "IMAGE"].)");
+    }
+    return words;
+  }
+
   AxisEntry entry_of(const ConfigValue& setting, const Words& own_keys) const {
-    setting.with_keys(joined(own_keys, {"device", "env", "flags", "labels"}));
+    setting.with_keys(joined(own_keys, {"device", "env", "flags", "labels", "wrapper"}));
     AxisEntry entry{setting.key(),
                     split(join(setting["device"].words(), ","), ", "),
                     {},
@@ -130,6 +172,7 @@ private:
         contains(entry.flags.front(), " ")) {
       throw setting["flags"].mistake(R"(no shell splits these. Write a list, such as ["-fa", "on"].)");
     }
+    entry.wrapper = wrapper_in(setting["wrapper"]);
     for (const ConfigValue& variable : setting["env"].entries()) {
       if (contains(variable.key(), "=")) {
         throw variable.mistake(R"(a variable's name can't have "=" in it. Write "NAME": "VALUE".)");
@@ -141,8 +184,8 @@ private:
   }
 
   Words members_of(const std::string& word) const {
-    if (lower_case(word) == software_target) {
-      return {software_target};
+    if (!is_gpu_target(lower_case(word)) && !families_.contains(word)) {
+      return {lower_case(word)};
     }
     Words members;
     for (const GfxTarget& target : expand_targets({word}, families_)) {
@@ -182,7 +225,35 @@ private:
           throw setting.mistake(fmt::format("{} is named twice. Give it one entry of its own.", member));
         }
         target.name = member;
+        target.devices = member == cpu_target ? Words{backend::cpu} : target.devices;
         matrix_.targets.push_back(target);
+      }
+    }
+    name_families_of_targets();
+  }
+
+  // A family that the file names leaves no other choice, so another archive never stands in for a missing
+  // one.
+  void name_families_of_targets() {
+    for (const char* list : {"targets", "families"}) {
+      std::map<std::string, Words> families_of;
+      for (const ConfigValue& family : root_[list].entries()) {
+        for (const std::string& member : members_of(family.key())) {
+          if (member != lower_case(family.key())) {
+            families_of[member].push_back(family.key());
+          }
+        }
+      }
+      for (TargetEntry& target : matrix_.targets) {
+        target.families = target.families.empty() ? families_of[target.name] : target.families;
+      }
+    }
+    for (TargetEntry& target : matrix_.targets) {
+      if (target.families.empty()) {
+        target.families = {target.name};
+        if (is_gpu_target(target.name)) {
+          target.families.push_back(target.name.substr(0, target.name.size() - 1) + "X");
+        }
       }
     }
   }
@@ -209,11 +280,34 @@ private:
     if (is_builtin || setting["path"].text() == builtin_engine_name) {
       engine.source = builtin_engine_name;
     }
+    read_archive_folder(setting, engine);
     engine.backends = backends_of(engine, setting["backend"]);
     const ConfigValue history = setting["bisect"].with_keys({"builds", "repo", "build", "cmake"});
     engine.history = {path_in(history["builds"]), path_in(history["repo"]), history["build"].text(),
                       history["cmake"].words()};
     return engine;
+  }
+
+  static void read_archive_folder(const ConfigValue& setting, EngineEntry& engine) {
+    static const RE2 unknown_placeholder(R"(\{\w*\})");
+    const char* key = "asset";
+    if (const fs::path path = engine.source;
+        engine.asset.empty() && setting["path"].exists() &&
+        RE2::PartialMatch(path.filename().string(), R"(\{(?:family|target)\})")) {
+      engine.asset = path.filename().string();
+      engine.source = path.parent_path().string();
+      key = "path";
+    }
+    if (RE2::PartialMatch(replace_all(replace_all(engine.asset, "{family}", ""), "{target}", ""),
+                          unknown_placeholder)) {
+      throw setting[key].mistake("this has a placeholder that nothing fills. Use {family} or {target}.");
+    }
+    if (setting["path"].exists()) {
+      use_path(engine, engine.source);
+    } else if (engine.has_archive_for_each_family() && engine.release.empty()) {
+      throw setting["asset"].mistake(
+          R"(one archive can't stand for several. Give a "release", or a folder as "path".)");
+    }
   }
 
   Words backends_of(const EngineEntry& engine, const ConfigValue& given) const {
@@ -307,16 +401,8 @@ private:
       matrix_.exclusions.push_back(selector_of(rule, {}));
     }
     for (const ConfigValue& rule : root_["expect"].items()) {
-      const Selector selector = selector_of(rule, {"case", "class", "expires"});
-      const Expectation known{rule["case"].text("*"), lower_case(rule["class"].text()), rule["reason"].text(),
-                              rule["expires"].text()};
-      if (known.kind.empty() || known.reason.empty()) {
-        throw rule.mistake(R"(a known failure has a class and a reason. Give both "class" and "reason".)");
-      }
-      if (!known.expires.empty() && !is_date(known.expires)) {
-        throw rule["expires"].mistake("this is no date. Write it as 2027-01-31.");
-      }
-      matrix_.expectations.emplace_back(selector, known);
+      const Selector selector = selector_of(rule, {"case", "class", "builds", "expires"});
+      matrix_.expectations.emplace_back(selector, expectation_in(rule));
     }
     for (const ConfigValue& rule : root_["require"].items()) {
       matrix_.requirements.emplace_back(selector_of(rule, {"suite"}),
@@ -353,15 +439,6 @@ Matrix Matrix::load(const fs::path& file) {
 
 Matrix Matrix::parse(const std::string& text, const fs::path& file) {
   return Reader(text, file).read();
-}
-
-EngineEntry& Matrix::engine_named(const std::string& name) {
-  const auto engine = std::ranges::find(engines, name, &AxisEntry::name);
-  if (engine == engines.end()) {
-    throw bad_input("{} has no engine \"{}\". Choose one of {:.300}.", file.string(), name,
-                    join(names_of(engines), ", "));
-  }
-  return *engine;
 }
 
 }  // namespace gfxcheck

@@ -18,6 +18,7 @@ Json cell_result_json(const CellResult& cell) {
                  {"reasons", cell.reasons},
                  {"weak_evidence", cell.weak_evidence},
                  {"report", text_or_null(cell.report)},
+                 {"archive", text_or_null(cell.archive)},
                  {"loaded", std::move(loaded)}});
   return fields;
 }
@@ -59,6 +60,7 @@ Json result_json(const MatrixResult& result) {
     document["blockers"] = std::move(blockers);
     document["untested_targets"] = result.untested_targets;
     document["builds"] = result.builds;
+    document["notices"] = result.notices;
     std::ranges::transform(result.newer_failures,
                            std::back_inserter(document["newer_failures"] = Json::array()),
                            &NewerFailure::message);

@@ -24,6 +24,8 @@ public:
 private:
   std::optional<HistoryIndex> index_;
   ReportSet reports_;
+  // Without an index, this points into `reports_`.
+  std::map<std::string, std::vector<const RunSummary*>> by_cell_;
 };
 
 }  // namespace gfxcheck

@@ -6,16 +6,10 @@
 
 #include <fmt/format.h>
 
+#include "report/expectation.hpp"
+
 namespace gfxcheck {
 namespace {
-
-bool has_expired(const Expectation& known, const std::string& today) {
-  return !known.expires.empty() && known.expires < today.substr(0, known.expires.size());
-}
-
-bool shows(const JudgedCase& judged, const Expectation& known) {
-  return std::ranges::count(judged.classes, known.kind) != 0 && selects_case(known.case_glob, judged.id);
-}
 
 // Only the first case gets a line, since a broken driver fails them all.
 std::string reason_for(const std::vector<const JudgedCase*>& cases) {
@@ -42,14 +36,16 @@ bool review_expectations(const RunSummary& run, const std::vector<Expectation>& 
     const bool passed =
         std::ranges::count(statuses, Status::pass) != 0 ||
         (statuses.empty() && each.case_glob == start_case && !run.is_audit && run.verdict() == Verdict::pass);
+    const std::string kinds = join(each.kinds, " or ");
     if (shown) {
-      reasons.push_back(has_expired(each, today) ? fmt::format("{} was expected only until {}: {}", each.kind,
+      reasons.push_back(has_expired(each, today) ? fmt::format("{} was expected only until {}: {}", kinds,
                                                                each.expires, each.reason)
-                                                 : fmt::format("Known {}: {}", each.kind, each.reason));
-    } else if (passed && !has_expired(each, today) && each.kind != finding_class::nondeterministic) {
+                                                 : fmt::format("Known {}: {}", kinds, each.reason));
+    } else if (passed && !has_expired(each, today) &&
+               std::ranges::count(each.kinds, finding_class::nondeterministic) == 0) {
       passed_unexpectedly = true;
       reasons.push_back(fmt::format("{} was expected in {}, and did not show. Take it out of \"expect\": {}",
-                                    each.kind, each.case_glob, each.reason));
+                                    kinds, each.case_glob, each.reason));
     }
   }
   return passed_unexpectedly;
@@ -79,15 +75,9 @@ Verdict verdict_of(CellStatus status) {
   return status <= CellStatus::flaky ? Verdict::fail : Verdict::untested;
 }
 
-bool is_expected(const JudgedCase& judged, const std::vector<Expectation>& known, const std::string& today) {
-  return !judged.classes.empty() && std::ranges::all_of(judged.classes, [&](const std::string& kind) {
-    return std::ranges::any_of(known, [&](const Expectation& each) {
-      return each.kind == kind && !has_expired(each, today) && selects_case(each.case_glob, judged.id);
-    });
-  });
-}
-
-Assessment assess(const RunSummary& run, const std::vector<Expectation>& known, const std::string& today) {
+Assessment assess(const RunSummary& run, const std::vector<Expectation>& expectations,
+                  const std::string& today) {
+  const std::vector<Expectation> known = expectations_for(run, expectations);
   std::map<Status, std::vector<const JudgedCase*>> blocking;
   for (const JudgedCase& judged : run.cases()) {
     if (judged.blocks && !is_expected(judged, known, today)) {

@@ -40,8 +40,7 @@ struct Assessment {
 };
 
 // `today` is a date, or a time that starts with one.
-bool is_expected(const JudgedCase& judged, const std::vector<Expectation>& known, const std::string& today);
-
-Assessment assess(const RunSummary& run, const std::vector<Expectation>& known, const std::string& today);
+Assessment assess(const RunSummary& run, const std::vector<Expectation>& expectations,
+                  const std::string& today);
 
 }  // namespace gfxcheck

@@ -37,7 +37,15 @@ void describe(JsonFields& fields, CellNames& names) {
 
 void describe(JsonFields& fields, Expectation& known) {
   fields.optional("case", known.case_glob);
-  fields.optional("class", known.kind);
+  // The first release has only "class".
+  std::string first = known.kinds.empty() ? "" : known.kinds.front();
+  fields.optional("class", first);
+  fields.optional("classes", known.kinds);
+  if (known.kinds.empty()) {
+    known.kinds = {first};
+  }
+  fields.unless_empty("from_build", known.first_build);
+  fields.unless_empty("to_build", known.last_build);
   fields.optional("reason", known.reason);
   fields.optional("expires", NullIfEmpty{known.expires});
 }

@@ -21,11 +21,14 @@ struct CellNames {
 // A known failure.
 struct Expectation {
   std::string case_glob;
-  // A class of fault, or a skip reason.
-  std::string kind;
+  // Classes of fault, or skip reasons. A glob stands only for classes of fault.
+  std::vector<std::string> kinds;
   std::string reason;
   // The last day on which the expectation holds. Empty if it never expires.
   std::string expires;
+  // The oldest and the newest build that have the failure, such as b8646. Either may be empty, for no limit.
+  std::string first_build;
+  std::string last_build;
 };
 
 using Facts = std::map<std::string, std::string>;
@@ -37,6 +40,9 @@ struct Difference {
 };
 
 std::vector<Difference> differences(const Facts& before, const Facts& after);
+
+// The key in a cell's `setup` that has the globs of the matrix file's "only", as shell words.
+inline constexpr const char* only_setting = "only";
 
 // The part of a report that ties it to a cell of a matrix.
 struct CellRecord {

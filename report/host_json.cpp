@@ -134,4 +134,17 @@ void describe(JsonFields& fields, Inventory& host) {
   describe_windows(fields, host);
 }
 
+void describe_with_addresses(JsonFields& fields, Inventory& host) {
+  fields.essential("host", host);
+  for (AmdGpu& gpu : host.gpus.known) {
+    fields.essential(fmt::format("pci_address {}", gpu.node), gpu.pci_address);
+    fields.essential(fmt::format("render_file {}", gpu.node), gpu.render_file);
+    fields.essential(fmt::format("uuid {}", gpu.node), gpu.uuid);
+    fields.essential(fmt::format("xnack {}", gpu.node), gpu.target.xnack);
+  }
+  for (size_t index = 0; host.vulkan.devices && index < host.vulkan.devices->size(); ++index) {
+    fields.essential(fmt::format("vulkan_address {}", index), (*host.vulkan.devices)[index].pci_address);
+  }
+}
+
 }  // namespace gfxcheck

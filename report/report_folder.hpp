@@ -8,6 +8,7 @@ namespace gfxcheck {
 
 inline constexpr std::string_view report_file_name = "report.json";
 inline constexpr std::string_view report_page_name = "report.html";
+inline constexpr std::string_view junit_file_name = "junit.xml";
 
 // Where a run leaves report.json, and the logs of the cases that did not pass.
 class ReportFolder {

@@ -40,6 +40,7 @@ static void describe(JsonFields& fields, Runtime& runtime) {
   fields.optional("driver", runtime.vulkan_driver);
   fields.optional("rocm", runtime.rocm);
   fields.optional("env", runtime.variables);
+  fields.unless_empty("wrapper", runtime.wrapper);
 }
 
 static void describe(JsonFields& fields, OtherBuild& build) {

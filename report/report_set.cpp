@@ -46,8 +46,10 @@ public:
     }
     for (const fs::path& each : inner) {
       const std::string name = each.filename().string();
-      if (name != ".git" &&
-          (!is_bisection || (name != bisection_runs_folder && name != bisection_source_folder))) {
+      if (name.ends_with(pruned_suffix)) {
+        found_.half_removed.push_back(each);
+      } else if (name != ".git" &&
+                 (!is_bisection || (name != bisection_runs_folder && name != bisection_source_folder))) {
         search(each, is_hidden || name.starts_with('.'));
       } else if (name == bisection_runs_folder) {
         search_beside_steps(each);
@@ -117,6 +119,7 @@ private:
       }
       return;
     }
+    found_.link_targets.push_back(target);
     if (!fs::is_directory(target)) {
       if (!was_searched(target) || target.extension() != ".json") {
         consider_file(link, is_hidden);
@@ -164,6 +167,14 @@ Words ReportSet::unreadable_messages() const {
   Words messages;
   std::ranges::transform(unreadable, std::back_inserter(messages), &UnreadableFile::message);
   return messages;
+}
+
+std::map<std::string, std::vector<const RunSummary*>> ReportSet::by_cell() const {
+  std::map<std::string, std::vector<const RunSummary*>> cells;
+  for (const RunSummary& run : runs) {
+    cells[run.cell_id()].push_back(&run);
+  }
+  return cells;
 }
 
 void ReportSet::sort() {

@@ -16,7 +16,14 @@ struct ReportFiles {
   std::vector<fs::path> bisections;
   // Links that lead nowhere. They may once have led to reports.
   std::vector<fs::path> broken_links;
+  // Where the other links lead.
+  std::vector<fs::path> link_targets;
+  // The folders that `matrix prune` had not finished removing. Their reports are not in `files`.
+  std::vector<fs::path> half_removed;
 };
+
+// `matrix prune` adds this to a folder's name before it removes the folder.
+inline constexpr std::string_view pruned_suffix = ".gfxcheck-pruned";
 
 // Each place is a file, or a folder to search. Links are followed.
 ReportFiles find_reports(const Words& places);
@@ -32,6 +39,8 @@ struct ReportSet {
   std::vector<UnreadableFile> unreadable;
 
   Words unreadable_messages() const;
+  // By the cell's id, each from the oldest to the newest.
+  std::map<std::string, std::vector<const RunSummary*>> by_cell() const;
   // Puts `runs` in order.
   void sort();
 };

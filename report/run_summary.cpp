@@ -89,6 +89,12 @@ std::map<std::string, double> rates_of(const Report& report) {
   return rates;
 }
 
+bool is_partial(const Report& report) {
+  const bool is_as_matrix_asked = report.cell && report.cell->setup.contains(only_setting) &&
+                                  report.cell->setup.at(only_setting) == shell_command(report.only);
+  return !report.only.empty() && !is_as_matrix_asked;
+}
+
 }  // namespace
 
 const std::string& RunSummary::fact(const std::string& name) const {
@@ -113,13 +119,14 @@ RunSummary summarise(const Report& report, std::string path) {
                  .judgement = judge(report),
                  .is_audit = report.is_audit,
                  .complete = report.complete,
-                 .partial = !report.only.empty(),
+                 .partial = is_partial(report),
                  .community = report.origin == Origin::community,
                  .suite = report.suite,
                  .cell = report.cell,
                  .inherited_variables = inherited_variables(report),
                  .weak_evidence = weak_evidence_in(report),
                  .facts = facts_of(report),
+                 .programs_sha256 = report.engine.sha256,
                  .installed_drivers = installed_drivers_of(report.host),
                  .rates = rates_of(report)};
   run.targets = targets_of(report, run.verdict());
@@ -173,6 +180,7 @@ static void describe(JsonFields& fields, RunSummary& run) {
   fields.essential("inherited_variables", run.inherited_variables);
   fields.essential("weak_evidence", run.weak_evidence);
   fields.essential("facts", run.facts);
+  fields.optional("programs_sha256", run.programs_sha256);
   fields.essential("installed_drivers", run.installed_drivers);
   fields.essential("rates", run.rates);
 }

@@ -16,7 +16,7 @@ struct RunSummary {
   Judgement judgement;
   bool is_audit = false;
   bool complete = false;
-  // The run was made with --only.
+  // The run was made with --only, and not with the "only" of its matrix file.
   bool partial = false;
   bool community = false;
   std::string suite;
@@ -29,6 +29,8 @@ struct RunSummary {
   Words weak_evidence;
   // All that may bear on the results, such as the build and the driver, by name.
   Facts facts;
+  // The digest that `check` gives a build. It covers only the programs and libraries.
+  std::string programs_sha256;
   // The Vulkan drivers and ROCm versions on the machine. A run that found no device has only these to go by.
   std::string installed_drivers;
   // In tokens a second, by case, phase and depth.

@@ -5,7 +5,9 @@ gfxcheck_layer(runners ON matrix SOURCES
   follow_up.cpp
   github.cpp
   local.cpp
+  night_events.cpp
   plan_json.cpp
+  prune.cpp
   review.cpp
   slurm.cpp
 )

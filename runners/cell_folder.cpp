@@ -15,12 +15,21 @@ namespace {
 constexpr const char* unfinished_mark = ".unfinished";
 constexpr const char* lock_name = ".lock";
 
+constexpr const char* machine_mark = ".machine";
+
+bool is_numbered(const fs::path& entry) {
+  return entry.filename().string().find_first_not_of("0123456789") == std::string::npos;
+}
+
+std::string machine_digest() {
+  return sha256(bytes_of(machine_names().front()));
+}
+
 std::optional<fs::path> last_numbered_in(const fs::path& parent) {
   std::vector<std::string> names;
   for (const fs::path& entry : list_folder(parent)) {
-    if (const std::string name = entry.filename().string();
-        name.find_first_not_of("0123456789") == std::string::npos) {
-      names.push_back(name);
+    if (is_numbered(entry)) {
+      names.push_back(entry.filename().string());
     }
   }
   return names.empty() ? std::nullopt : std::optional(parent / std::ranges::max(names, is_naturally_before));
@@ -48,7 +57,7 @@ std::string RunOptions::suite_for(const Cell& cell) const {
 
 Report blank_report(const Cell& cell, const RunOptions& options) {
   return {.suite = options.suite_for(cell),
-          .engine = {.source = cell.engine->source},
+          .engine = {.source = cell.build().source},
           .cell = CellRecord{cell.names}};
 }
 
@@ -112,6 +121,40 @@ fs::path usual_matrix_folder(const fs::path& parent, const Matrix& matrix) {
 void mark_ended(const fs::path& out) {
   std::error_code never_marked;
   fs::remove(out / unfinished_mark, never_marked);
+}
+
+bool is_run_folder(const fs::path& folder, const std::string& cell_id) {
+  return is_numbered(folder) && folder.parent_path().filename() == cell_id;
+}
+
+bool is_abandoned(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (const fs::path name = entry.path().filename(); name != lock_name && name != summary_lock_name &&
+                                                       name != junit_file_name && name != report_page_name) {
+      return false;
+    }
+  }
+  return FileLock(folder / lock_name).try_take();
+}
+
+bool was_run_here(const fs::path& report) {
+  return read_tail(report.parent_path() / machine_mark, sha256_digits) == machine_digest();
+}
+
+void mark_as_run_here(const fs::path& run_folder) {
+  write_file(run_folder / machine_mark, bytes_of(machine_digest()));
+}
+
+std::optional<CellResult> stored_result(const Cell& cell, const fs::path& out) {
+  if (!fs::is_directory(out / cell.names.id)) {
+    return std::nullopt;
+  }
+  const ReportSet reports = read_reports(find_reports({(out / cell.names.id).string()}));
+  const std::vector<const RunSummary*> runs = reports.by_cell()[cell.names.id];
+  if (runs.empty()) {
+    return std::nullopt;
+  }
+  return judge_cell(cell, *runs.back()->cell, runs.back()->suite, runs);
 }
 
 }  // namespace gfxcheck

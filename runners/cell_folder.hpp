@@ -6,6 +6,9 @@
 
 namespace gfxcheck {
 
+// Whoever writes the summary files of a matrix's folder holds this file in it.
+inline constexpr const char* summary_lock_name = ".summary.lock";
+
 struct RunOptions {
   fs::path out;
   // It replaces the matrix file's suite.
@@ -48,5 +51,18 @@ private:
 // one.
 fs::path usual_matrix_folder(const fs::path& parent, const Matrix& matrix);
 void mark_ended(const fs::path& out);
+
+// Whether the folder is CELL/NUMBER for that cell.
+bool is_run_folder(const fs::path& folder, const std::string& cell_id);
+// Whether a cell's folder, or the folder of a whole run of a matrix, has no run left and nobody is using it.
+bool is_abandoned(const fs::path& folder);
+
+// Whether this machine made the run with that report. A report names no machine, so a mark beside it tells.
+bool was_run_here(const fs::path& report);
+void mark_as_run_here(const fs::path& run_folder);
+
+// How the cell stands by the runs in OUT/CELL alone, for the build that it last ran. Nothing if it has none
+// there.
+std::optional<CellResult> stored_result(const Cell& cell, const fs::path& out);
 
 }  // namespace gfxcheck

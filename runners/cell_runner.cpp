@@ -21,18 +21,24 @@ namespace {
 // Links are followed, since tomorrow they may lead to another build.
 Facts sources_of(const Cell& cell, const CellRecord& record) {
   const EngineEntry& engine = *cell.engine;
-  Source build = Source::parse(engine.source);
-  if (!is_url(build.place) && capabilities_of(engine.source).has_own_files) {
+  Source build = Source::parse(cell.build().source);
+  if (!is_url(build.place) && capabilities_of(build.place).has_own_files) {
     build = {fs::canonical(build.place).string(),
              fs::is_directory(build.place) || find_server(build.place) ? "" : record.build_sha256};
   }
-  Facts sources{{"build", build.text()}, {"release", engine.release}, {"tag", engine.tag}};
+  Facts sources{{"build", build.text()},
+                {"release", engine.release},
+                {"tag", engine.tag},
+                {"asset", cell.build().glob}};
   if (!engine.history.repository.empty() && engine.release.empty()) {
     sources["commit"] = bisect::head_of(engine.history.repository);
   }
   for (const auto& [axis, runtime] : {std::pair("driver", cell.driver), {"rocm", cell.rocm}}) {
-    sources[axis] =
-        runtime != nullptr && !runtime->path.empty() ? fs::weakly_canonical(runtime->path).string() : "";
+    if (runtime != nullptr && !runtime->path.empty()) {
+      // A wrapper's paths are not this machine's.
+      sources[axis] =
+          (cell.merged().wrapper.empty() ? fs::weakly_canonical(runtime->path) : runtime->path).string();
+    }
   }
   std::erase_if(sources, [](const auto& source) { return source.second.empty(); });
   return sources;
@@ -93,8 +99,9 @@ public:
         progress_.note("Already done.");
         return done;
       }
-      out_ = folder.begin_run(report_);
       report_.cell->sources = sources_of(cell_, *report_.cell);
+      out_ = folder.begin_run(report_);
+      mark_as_run_here(out_);
       if (cell_.is_audit()) {
         audit();
       } else {
@@ -140,7 +147,7 @@ private:
     const Cache cache = Cache::of_user();
     const std::string& policy = cell_.matrix->policy;
     std::vector<audit::Package> packages;
-    packages.push_back(audit::Package::open(cell_.engine->source, cache));
+    packages.push_back(audit::Package::open(cell_.build().source, cache));
     Report report{.is_audit = true, .started = report_.started, .complete = true, .cell = report_.cell};
     report.audit = audit::run_audit(
         std::move(packages), {.targets = expand_targets({cell_.target->name}),
@@ -164,8 +171,7 @@ private:
     for (const std::string& gpu : gpus.empty() && cell_.needs_gpu() ? std::set{preferred} : gpus) {
       require_answer(gpu, setup);
     }
-    if (const Words reasons = disprove_identity(cell_, setup.engine().info(), start.host, setup.devices());
-        !reasons.empty()) {
+    if (const Words reasons = disprove_identity(cell_, setup); !reasons.empty()) {
       return end_with_error(identity_scenario,
                             join(reasons, " ") + " Correct the matrix file, or use a machine that fits it.");
     }

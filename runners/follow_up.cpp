@@ -5,8 +5,9 @@
 #include "host/packages.hpp"
 #include "matrix/cell_identity.hpp"
 #include "matrix/matrix_json.hpp"
-#include "report/assessment.hpp"
+#include "report/expectation.hpp"
 #include "report/json_values.hpp"
+#include "report/report_json.hpp"
 #include "support/calendar.hpp"
 #include "support/http.hpp"
 #include "support/text.hpp"
@@ -67,7 +68,7 @@ BisectRequest search_of_builds(const EngineEntry& engine, const RunSummary& good
           .repository = engine.history.repository,
           .good = source_of(good, end),
           .bad = source_of(bad, end),
-          .asset = engine.asset,
+          .asset = engine.has_archive_for_each_family() ? source_of(bad, "asset") : engine.asset,
           .build_command = engine.history.build_command,
           .cmake_options = engine.history.cmake_options};
 }
@@ -89,6 +90,29 @@ BisectRequest search_for(const CellNews& news, CheckRequest& check) {
       "what changed is not a build, or a driver or ROCm at another path. Undo each change by hand.");
 }
 
+fs::path bisection_folder(const fs::path& report) {
+  return report.parent_path() / "bisect";
+}
+
+// A search lies beside the first report of the failure that it was for. An older failure's search must not
+// pass for a new one's.
+std::optional<BisectionRecord> stored_bisection(const CellHistory& history) {
+  for (const CaseChange& change : history.cases) {
+    const fs::path result = bisection_folder(change.first_report) / bisection_result_file;
+    if (change.kind != history.cases.front().kind || change.kind > CaseChange::Kind::old_failure ||
+        !fs::exists(result)) {
+      continue;
+    }
+    try {
+      return load_bisection(result);
+    } catch (const Error& error) {
+      // The history is still worth telling without it.
+      message_unless_interrupted(error);
+    }
+  }
+  return std::nullopt;
+}
+
 Bisection bisect_one(const CellNews& news, Progress& progress) {
   const RunSummary& bad = news.history.latest;
   CheckRequest check = request_for(news.cell, bad.suite);
@@ -96,9 +120,7 @@ Bisection bisect_one(const CellNews& news, Progress& progress) {
   {
     CheckSetup setup(check, progress);
     setup.use_devices(check.devices = devices_for(news.cell, "", setup.engine().info(), setup.start().host));
-    if (const Words reasons =
-            disprove_identity(news.cell, setup.engine().info(), setup.start().host, setup.devices());
-        !reasons.empty()) {
+    if (const Words reasons = disprove_identity(news.cell, setup); !reasons.empty()) {
       throw trouble("{} Bisect on a machine that can run the cell.", join(reasons, " "));
     }
   }
@@ -108,7 +130,7 @@ Bisection bisect_one(const CellNews& news, Progress& progress) {
   if (!id.starts_with(engine_cases + std::string("/")) && !id.ends_with(screening_scenario)) {
     check.only = {id};
   }
-  return run_bisection(request, check, fs::path(bad.path).parent_path() / "bisect", progress);
+  return run_bisection(request, check, bisection_folder(bad.path), progress);
 }
 
 Json cell_news_json(const CellNews& news) {
@@ -130,11 +152,13 @@ void News::add(const Cell& cell, std::span<const RunSummary* const> runs) {
   CellNews& added = cells.emplace_back(CellNews{cell, history_of(in_history)});
   const auto fresh = std::ranges::find_if(added.history.cases, [&](const CaseChange& change) {
     return change.kind == CaseChange::Kind::new_failure && !change.failure.classes.empty() &&
-           !is_expected(change.failure, cell.expectations(), timestamp());
+           !is_expected(change.failure, expectations_for(added.history.latest, cell.expectations()),
+                        timestamp());
   });
   if (fresh != added.history.cases.end() && added.history.last_pass && !cell.is_audit()) {
     added.to_bisect = fresh->failure;
   }
+  added.bisection = stored_bisection(added.history);
 }
 
 void bisect_new_failures(News& news, Progress& progress) {

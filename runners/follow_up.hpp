@@ -12,7 +12,8 @@ struct CellNews {
   CellHistory history;
   // A new failure that is not a known one, and that has passed before.
   std::optional<JudgedCase> to_bisect;
-  std::optional<Bisection> bisection;
+  // Tonight's search, or the stored one of a failure that is still open.
+  std::optional<BisectionRecord> bisection;
   // Why a bisection gave no answer.
   std::string problem;
 };

@@ -41,7 +41,7 @@ std::string github_outputs(const Matrix& matrix, const std::vector<Cell>& cells)
   constexpr size_t most_jobs = 256;
   const Json jobs = github_jobs(cells);
   if (jobs["include"].size() > most_jobs) {
-    throw bad_input("that is {} jobs, and GitHub allows {}. MatrixPlan a part of them with --cell.",
+    throw bad_input("that is {} jobs, and GitHub allows {}. Plan a part of them with --cell.",
                     jobs["include"].size(), most_jobs);
   }
   Json pins = Json::object();

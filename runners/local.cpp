@@ -5,6 +5,7 @@
 #include <list>
 #include <mutex>
 
+#include "runners/cell_progress.hpp"
 #include "runners/ctest.hpp"
 #include "support/interrupt.hpp"
 #include "support/stopwatch.hpp"
@@ -14,28 +15,14 @@
 namespace gfxcheck {
 namespace {
 
-// Lets lanes share a terminal: whole lines, each with its cell.
-class CellProgress : public Progress {
-public:
-  CellProgress(const Cell& cell, Progress& inner, std::mutex& mutex)
-      : cell_(cell), inner_(inner), mutex_(mutex) {}
+bool is_for_this_system(const Cell& cell) {
+  return cell.is_audit() || cell.engine->system().empty() || cell.engine->system() == os.name;
+}
 
-  void note(const std::string& sentence) override {
-    const std::scoped_lock lock(mutex_);
-    inner_.note(fmt::format("{}: {}", cell_.names.id, sentence));
-  }
-  void case_started(const CaseResult& /*blank*/, size_t /*number*/, size_t /*total*/) override {}
-  void case_ended(const CaseResult& result) override {
-    if (result.status == Status::fail || result.status == Status::error) {
-      note(fmt::format("{} {}", result.id(), summary_of(result)));
-    }
-  }
-
-private:
-  const Cell& cell_;
-  Progress& inner_;
-  std::mutex& mutex_;
-};
+std::string why_not_here(const Cell& cell) {
+  return is_for_this_system(cell) ? fmt::format("This machine has no {}.", cell.target->name)
+                                  : fmt::format("Its build is for {}.", cell.engine->system());
+}
 
 class Queue {
 public:
@@ -48,9 +35,7 @@ public:
         waiting_[has_lane && cell.needs_gpu() ? cell.target->name : software_target].push_back(
             result_.cells.size());
       }
-      result_.cells.push_back({{CellStatus::not_run, {"This machine has no " + cell.target->name + "."}},
-                               cell.names,
-                               has_lane || insists});
+      result_.cells.push_back({{CellStatus::not_run, {why_not_here(cell)}}, cell.names, has_lane || insists});
     }
     for (const Lane& lane : lanes_) {
       ++working_[lane.target];
@@ -122,7 +107,7 @@ std::vector<Lane> lanes_of_machine() {
 }
 
 bool can_run(const Lane& lane, const Cell& cell) {
-  return lane.target == (cell.needs_gpu() ? cell.target->name : software_target);
+  return is_for_this_system(cell) && lane.target == (cell.needs_gpu() ? cell.target->name : software_target);
 }
 
 MatrixResult run_locally(const std::vector<Cell>& cells, bool insists, const RunOptions& options,

@@ -27,7 +27,10 @@ gfxcheck_layer(support SOURCES
   mapped_file_linux.cpp
   process_activity_linux.cpp
   shared_library_linux.cpp
+  socket_posix.cpp
   system_linux.cpp
+  wrapper/relayed_process_linux.cpp
+  wrapper/wrapper_linux.cpp
   WINDOWS
   child_process_windows.cpp
   file_lock_windows.cpp
@@ -37,6 +40,7 @@ gfxcheck_layer(support SOURCES
   shared_library_windows.cpp
   system_windows.cpp
   win32_windows.cpp
+  wrapper/wrapper_windows.cpp
 )
 target_link_libraries(gfxcheck_support
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
@@ -47,3 +51,14 @@ target_link_libraries(gfxcheck_support
 set_source_files_properties(json_input.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS
   "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3;--param=max-inline-insns-auto=200;--param=inline-unit-growth=300>"
 )
+
+if(NOT WIN32)
+  gfxcheck_program(gfxcheck-relay ${GFXCHECK_HELPER_DIR} wrapper/relay_linux.cpp process_activity_linux.cpp)
+  gfxcheck_expose_folder(gfxcheck-relay)
+  target_link_options(gfxcheck-relay PRIVATE -static-libstdc++ -static-libgcc)
+  target_link_libraries(gfxcheck-relay PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(gfxcheck_support gfxcheck-relay)
+  set_source_files_properties(wrapper/wrapper_linux.cpp PROPERTIES COMPILE_DEFINITIONS
+    "GFXCHECK_RELAY=\"${GFXCHECK_HELPER_DIR}/gfxcheck-relay\""
+  )
+endif()

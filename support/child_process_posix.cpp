@@ -6,7 +6,6 @@
 
 #include <boost/version.hpp>
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -28,6 +27,7 @@ namespace process = boost::process;
 #endif
 
 #include "support/child_process.hpp"
+#include "support/socket.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
@@ -84,7 +84,7 @@ void add_file_argument(Command& command, const fs::path& file) {
 struct ChildProcess::Handles {
   process::group group;
   process::child child;
-  int channel = -1;
+  Socket channel;
 
   void end_group() {
     if (std::error_code already_ended; group.valid()) {
@@ -116,9 +116,8 @@ ChildProcess::ChildProcess(const Command& command) : handles_(std::make_unique<H
     failure = cause.what();
   }
   close(ends[1]);
-  handles_->channel = ends[0];
+  handles_->channel.reset(ends[0]);
   if (!handles_->child.valid()) {
-    close(handles_->channel);
     throw trouble("cannot start {}: {}. Check that it is a program for this machine and may be run.",
                   command.program.string(), failure);
   }
@@ -131,27 +130,14 @@ ChildProcess::~ChildProcess() {
   }
   // Boost's destructor would wait for ever for a child that is stuck in a driver.
   handles_->child.detach();
-  close(handles_->channel);
 }
 
 size_t ChildProcess::read_some(std::span<std::byte> buffer, std::chrono::milliseconds wait) {
-  pollfd readable{.fd = handles_->channel, .events = POLLIN};
-  if (poll(&readable, 1, static_cast<int>(wait.count())) <= 0) {
-    return 0;
-  }
-  const ssize_t count = read(handles_->channel, buffer.data(), buffer.size());
-  if (count == 0 || (count < 0 && errno == ECONNRESET)) {
-    close(std::exchange(handles_->channel, -1));
-  }
-  return std::max<ssize_t>(count, 0);
+  return handles_->channel.read_some(buffer, wait);
 }
 
 size_t ChildProcess::write_some(Bytes bytes, std::chrono::milliseconds wait) {
-  const ssize_t count = send(handles_->channel, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-  if (count <= 0) {
-    std::this_thread::sleep_for(wait);
-  }
-  return std::max<ssize_t>(count, 0);
+  return handles_->channel.write_some(bytes, wait);
 }
 
 std::optional<Exit> ChildProcess::exit() const {
@@ -168,14 +154,7 @@ Activity ChildProcess::activity() const {
 }
 
 std::set<fs::path> ChildProcess::libraries() const {
-  std::set<fs::path> files;
-  std::ifstream maps(fmt::format("/proc/{}/maps", handles_->child.id()));
-  for (std::string line; std::getline(maps, line);) {
-    if (contains(line, " r-xp ") && contains(line, "/") && contains(line, ".so")) {
-      files.emplace(line.substr(line.find('/')));
-    }
-  }
-  return files;
+  return libraries_of_process(handles_->child.id());
 }
 
 }  // namespace gfxcheck

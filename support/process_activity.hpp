@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <set>
 
+// What Linux tells about a running process. The relay uses this too, so it needs only the standard library.
 namespace gfxcheck {
 
 // Counters that only move while a process does something.
@@ -10,7 +13,10 @@ struct Activity {
   uint64_t page_faults = 0;
 };
 
-// Summed over a process group. Only Linux has it.
+// Summed over a process group.
 Activity group_activity(int group);
+
+// The libraries that a process has loaded by now.
+std::set<std::filesystem::path> libraries_of_process(int process);
 
 }  // namespace gfxcheck

@@ -17,6 +17,9 @@ Environment current_environment();
 // An empty variable counts as unset.
 std::optional<std::string> environment_variable(const std::string& name);
 
+// Also removes it, so that no child inherits it. Call this before any thread starts.
+std::optional<std::string> take_environment_variable(const std::string& name);
+
 // Puts `entry` first in a list variable such as PATH.
 void prepend_to_list(Environment& environment, const std::string& name, const std::string& entry);
 
@@ -24,6 +27,7 @@ std::vector<fs::path> program_search_path();
 // On that path. Refuses a program that is not there.
 fs::path find_program(const std::string& name);
 
+int own_process_id();
 fs::path own_program();
 // The folder that holds all of gfxcheck.
 fs::path install_root();

@@ -29,6 +29,16 @@ std::optional<std::string> environment_variable(const std::string& name) {
   return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
 }
 
+std::optional<std::string> take_environment_variable(const std::string& name) {
+  std::optional<std::string> value = environment_variable(name);
+  unsetenv(name.c_str());
+  return value;
+}
+
+int own_process_id() {
+  return getpid();
+}
+
 fs::path own_program() {
   std::error_code error;
   fs::path program = fs::read_symlink("/proc/self/exe", error);

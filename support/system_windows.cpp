@@ -28,6 +28,16 @@ std::optional<std::string> environment_variable(const std::string& name) {
   return value != nullptr && *value != L'\0' ? std::optional(win32::narrow(value)) : std::nullopt;
 }
 
+std::optional<std::string> take_environment_variable(const std::string& name) {
+  std::optional<std::string> value = environment_variable(name);
+  SetEnvironmentVariableA(name.c_str(), nullptr);
+  return value;
+}
+
+int own_process_id() {
+  return static_cast<int>(GetCurrentProcessId());
+}
+
 fs::path own_program() {
   return win32::modules_of(GetCurrentProcess()).at(0);
 }

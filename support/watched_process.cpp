@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "support/interrupt.hpp"
+#include "support/wrapper/wrapper.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -13,8 +14,12 @@ constexpr std::chrono::milliseconds poll_interval(5);
 
 }  // namespace
 
+WatchedProcess::WatchedProcess(const Command& command, Timeout timeout)
+    : child_(command.wrapper ? command.wrapper->start(command) : std::make_unique<ChildProcess>(command)),
+      timeout_(timeout) {}
+
 bool WatchedProcess::has_written() {
-  if (std::byte first{}; !peeked_ && child_.read_some({&first, 1}, poll_interval) != 0) {
+  if (std::byte first{}; !peeked_ && child_->read_some({&first, 1}, poll_interval) != 0) {
     peeked_ = first;
     note_progress();
   }
@@ -30,7 +35,7 @@ bool WatchedProcess::read(std::span<std::byte> buffer) {
   while (!buffer.empty()) {
     // Asked first, so that what a child wrote just before it ended is still read.
     const bool may_write_more = alive();
-    const size_t count = child_.read_some(buffer, poll_interval);
+    const size_t count = child_->read_some(buffer, poll_interval);
     if (count != 0) {
       note_progress();
       buffer = buffer.subspan(count);
@@ -45,7 +50,7 @@ bool WatchedProcess::write(Bytes bytes) {
   // The child was waiting for us, and that time is not its fault.
   note_progress();
   while (!bytes.empty() && alive()) {
-    bytes = bytes.subspan(child_.write_some(bytes, poll_interval));
+    bytes = bytes.subspan(child_->write_some(bytes, poll_interval));
   }
   return bytes.empty();
 }
@@ -70,7 +75,7 @@ void WatchedProcess::note_progress() {
 bool WatchedProcess::hung() {
   const double sample_seconds = timeout_.idle_seconds / 8;
   if (std::min(since_sample_.seconds(), since_progress_.seconds()) > sample_seconds) {
-    const Activity now = child_.activity();
+    const Activity now = child_->activity();
     // An idle server's timers use a tick now and then.
     const bool busy = static_cast<double>(now.processor_ticks) >
                       static_cast<double>(last_activity_.processor_ticks) + std::max(1.0, sample_seconds);

@@ -22,7 +22,7 @@ struct Timeout {
 // A child with a watchdog.
 class WatchedProcess {
 public:
-  WatchedProcess(const Command& command, Timeout timeout) : child_(command), timeout_(timeout) {}
+  WatchedProcess(const Command& command, Timeout timeout);
 
   // Move all the bytes through the channel. False if the child ended or hung first.
   bool read(std::span<std::byte> buffer);
@@ -37,14 +37,14 @@ public:
   bool alive();
   void note_progress();
 
-  std::optional<Exit> exit() const { return child_.exit(); }
-  std::set<fs::path> libraries() const { return child_.libraries(); }
+  std::optional<Exit> exit() const { return child_->exit(); }
+  std::set<fs::path> libraries() const { return child_->libraries(); }
   double silent_seconds() const { return since_progress_.seconds(); }
 
 private:
   bool hung();
 
-  ChildProcess child_;
+  std::unique_ptr<Process> child_;
   Timeout timeout_;
   // What has_written took from the channel, for the next read.
   std::optional<std::byte> peeked_;

@@ -8,6 +8,7 @@ gfxcheck_layer(validation ON diagnosis SOURCES
   check_setup.cpp
   checked_model.cpp
   device_choice.cpp
+  engine_machine.cpp
   golden_source.cpp
   identity.cpp
   operation_coverage.cpp

@@ -5,8 +5,9 @@
 #include "host/backend.hpp"
 #include "host/products/products.hpp"
 #include "support/calendar.hpp"
-#include "validation/build_audit.hpp"
+#include "support/wrapper/wrapper.hpp"
 #include "validation/case_names.hpp"
+#include "validation/engine_machine.hpp"
 #include "validation/identity.hpp"
 #include "validation/suite.hpp"
 
@@ -75,6 +76,19 @@ EngineSource source_of(const CheckRequest& request, const CheckOptions& options)
   return {.name = request.server, .held_model = EngineSource::HeldModel{&model.gguf, model.sha256}};
 }
 
+EngineOptions engine_options_of(const CheckRequest& request, const Cache& cache) {
+  const Runtime& runtime = request.runtime;
+  EngineOptions options{with_runtime(environment_for(request.engine), {.unset = runtime.unset}),
+                        request.engine_flags, request.allow_software, request.timeout};
+  if (!runtime.wrapper.empty()) {
+    options.wrapper =
+        open_wrapper({runtime.wrapper, options.environment, cache.wrappers(), 10 * request.timeout});
+    options.environment = options.wrapper->environment();
+  }
+  options.environment = environment_with(options, runtime);
+  return options;
+}
+
 // The engine's variables that came neither from the user's shell nor from --env.
 Words variables_added_for(const EngineInfo& info, const Runtime& runtime) {
   const Environment shell =
@@ -95,8 +109,7 @@ CheckSetup::CheckSetup(const CheckRequest& request, Progress& progress)
       progress_(progress),
       check_options_(options_of(request, cache_)),
       policy_(request.policy.empty() ? audit::Policy() : audit::Policy::load(request.policy)),
-      options_{with_runtime(environment_for(request.engine), request.runtime), request.engine_flags,
-               request.allow_software, request.timeout},
+      options_(engine_options_of(request, cache_)),
       goldens_(cache_, trusted_engine_maker(), progress) {
   const EngineSource source = source_of(request, check_options_);
   require_globs_to_match(check_options_, adapter_for(source).capabilities());
@@ -146,7 +159,6 @@ GoldenSource::TrustedEngineMaker CheckSetup::trusted_engine_maker() const {
 
 void CheckSetup::describe_engine_and_host() {
   const EngineInfo& info = engine_->info();
-  const Environment environment = engine_->environment_from(options_.environment);
   start_.engine = {.label = info.label,
                    .is_control = info.capabilities.is_control,
                    .was_running = !info.capabilities.can_be_started,
@@ -157,15 +169,9 @@ void CheckSetup::describe_engine_and_host() {
                    .added_variables = variables_added_for(info, request_.runtime),
                    .libraries = info.libraries};
   start_.runtime = request_.runtime;
-  start_.host = take_inventory(machine_root(), environment, request_.timeout);
-  if (const std::optional<EngineFiles> files = engine_->files()) {
-    audit_build(*files, environment, policy_, start_);
-    check_options_.self_contained_in = policy_.self_contained ? std::optional(files->root) : std::nullopt;
-  }
-  // A build may bring a runtime of its own.
-  if (const auto runtime = loaded_hip_runtime(info); runtime && loaded_rocm(info, start_.host) == nullptr) {
-    start_.host.rocm.push_back(inspect_rocm(*runtime, start_.host.gpus, environment, request_.timeout));
-    start_.host.rocm.back().is_bundled = true;
+  inspect_machine(*engine_, options_, request_.policy, start_);
+  if (const std::optional<EngineFiles> files = engine_->files(); files && policy_.self_contained) {
+    check_options_.self_contained_in = files->root;
   }
   if (const RocmInstall* rocm = loaded_rocm(info, start_.host)) {
     start_.rocm = LoadedRocm{rocm->runtime.string(), version_of(*rocm)};
@@ -205,9 +211,7 @@ std::set<std::string> CheckSetup::lock_devices() {
     gpus.insert(identify(device, engine_->info(), start_.host).gpu);
   }
   gpus.erase("");
-  locks_ = GpuLocks(gpus, [&](const std::string& gpu) {
-    progress_.note(fmt::format("Waiting for another gfxcheck to finish with the device ({}).", gpu));
-  });
+  locks_ = GpuLocks(gpus, [&](const std::string& sentence) { progress_.note(sentence); });
   return gpus;
 }
 

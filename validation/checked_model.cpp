@@ -36,6 +36,12 @@ fs::path find_model(const std::string& source) {
   return *path;
 }
 
+std::string model_name_of(const fs::path& file) {
+  std::string name = file.filename().string();
+  RE2::Replace(&name, R"((-\d{5}-of-\d{5})?\.(?i:gguf)$)", "");
+  return name;
+}
+
 CheckedModel CheckedModel::canary(const std::string& name, uint64_t seed, const Cache& cache) {
   const CanaryFile file = cached_canary(name, seed, cache);
   return {name, Gguf(file.path, file.projector), file.sha256, seed};
@@ -44,9 +50,7 @@ CheckedModel CheckedModel::canary(const std::string& name, uint64_t seed, const 
 CheckedModel CheckedModel::of_user(const std::string& source, const Cache& cache) {
   const bool is_fetched = is_url(source) || !Source::parse(source).sha256.empty();
   const fs::path file = is_fetched ? single_file(source, cache) : find_model(source);
-  std::string name = (is_fetched ? file : fs::path(source)).filename().string();
-  RE2::Replace(&name, R"((-\d{5}-of-\d{5})?\.(?i:gguf)$)", "");
-  CheckedModel model{name, Gguf(file)};
+  CheckedModel model{model_name_of(is_fetched ? file : fs::path(source)), Gguf(file)};
   model.sha256 = digest_of(model.gguf, cache);
   return model;
 }

@@ -29,4 +29,7 @@ struct CheckedModel {
   GoldenOrder order_for(std::vector<ScenarioSpec> specs) const;
 };
 
+// What the cases of a user's model are called.
+std::string model_name_of(const fs::path& file);
+
 }  // namespace gfxcheck

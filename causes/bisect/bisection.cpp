@@ -38,33 +38,36 @@ void require_sense(const BisectRequest& request, const CheckRequest& check) {
 // join the list only when it is given.
 std::string digest_of(const BisectRequest& request, const CheckRequest& check) {
   const Runtime& runtime = check.runtime;
-  const Json all = Json::array({request.builds,
-                                request.drivers,
-                                request.rocms,
-                                request.releases,
-                                request.repository,
-                                request.good,
-                                request.bad,
-                                request.asset,
-                                request.build_command,
-                                request.cmake_options,
-                                request.build_folder,
-                                request.fault,
-                                request.finds_fix,
-                                check.engine,
-                                check.engine_flags,
-                                check.devices,
-                                runtime.vulkan_driver.value_or("").string(),
-                                runtime.rocm.value_or("").string(),
-                                runtime.variables,
-                                check.allow_software,
-                                check.models,
-                                check.suite,
-                                check.only,
-                                check.seed,
-                                check.reference,
-                                check.goldens,
-                                check.policy});
+  Json all = Json::array({request.builds,
+                          request.drivers,
+                          request.rocms,
+                          request.releases,
+                          request.repository,
+                          request.good,
+                          request.bad,
+                          request.asset,
+                          request.build_command,
+                          request.cmake_options,
+                          request.build_folder,
+                          request.fault,
+                          request.finds_fix,
+                          check.engine,
+                          check.engine_flags,
+                          check.devices,
+                          runtime.vulkan_driver.value_or("").string(),
+                          runtime.rocm.value_or("").string(),
+                          runtime.variables,
+                          check.allow_software,
+                          check.models,
+                          check.suite,
+                          check.only,
+                          check.seed,
+                          check.reference,
+                          check.goldens,
+                          check.policy});
+  if (!runtime.wrapper.empty()) {
+    all.push_back(runtime.wrapper);
+  }
   return sha256(bytes_of(json_text(all)));
 }
 
@@ -106,7 +109,7 @@ Bisection run_bisection(const BisectRequest& request, const CheckRequest& check,
   const bool compiles =
       !request.repository.empty() && !range_of_commits(request, ends, backend, folder).candidates.empty();
   if (request.good.empty()) {
-    search("list", range_of_list(request));
+    search("list", range_of_list(request, check.runtime));
   } else if (!request.releases.empty()) {
     search("releases", range_of_releases(request, ends, backend));
     ends = {bisection.before.name, bisection.suspects.back().name};

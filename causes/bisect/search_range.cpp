@@ -65,7 +65,7 @@ Error ends_swapped(const Ends& ends) {
       ends.older, ends.newer);
 }
 
-SearchRange range_of_list(const BisectRequest& request) {
+SearchRange range_of_list(const BisectRequest& request, const Runtime& runtime) {
   const bool drivers = !request.drivers.empty();
   const bool rocms = !request.rocms.empty();
   const std::vector<std::string>& names =
@@ -77,9 +77,9 @@ SearchRange range_of_list(const BisectRequest& request) {
   SearchRange range{.parents = chain(names.size())};
   for (const std::string& name : names) {
     // A mistyped path is refused now, and not skipped an hour from now.
-    if (drivers || rocms) {
+    if ((drivers || rocms) && runtime.wrapper.empty()) {
       with_runtime({}, drivers ? Runtime{.vulkan_driver = name} : Runtime{.rocm = name});
-    } else if (!is_url(name) && !fs::exists(Source::parse(name).place)) {
+    } else if (!drivers && !rocms && !is_url(name) && !fs::exists(Source::parse(name).place)) {
       throw bad_input("{} does not exist. Give a folder, an archive or an archive's URL.", name);
     }
     range.candidates.push_back({name});

@@ -25,7 +25,7 @@ struct Ends {
   std::string newer;
 };
 
-SearchRange range_of_list(const BisectRequest& request);
+SearchRange range_of_list(const BisectRequest& request, const Runtime& runtime);
 SearchRange range_of_releases(const BisectRequest& request, const Ends& ends, const std::string& backend);
 // It compiles in a clone under `folder`, and only reads the user's repository.
 SearchRange range_of_commits(const BisectRequest& request, const Ends& ends, const std::string& backend,

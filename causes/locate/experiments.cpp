@@ -6,10 +6,9 @@
 #include "causes/locate/culprit.hpp"
 #include "causes/locate/steps.hpp"
 #include "host/backend.hpp"
-#include "host/driver_probe.hpp"
-#include "host/rocm.hpp"
 #include "support/text.hpp"
 #include "validation/build_audit.hpp"
+#include "validation/engine_machine.hpp"
 #include "validation/probes.hpp"
 
 namespace gfxcheck {
@@ -22,23 +21,6 @@ std::string outcome_of(TrialRunner::Result result, const CaseResult& last) {
   return last.status == Status::fail ? fmt::format("fails in another way ({})",
                                                    join(classes_of(last.findings, Severity::fault), ", "))
                                      : "gives no verdict";
-}
-
-// Two set-ups are the same driver if these are equal.
-std::string driver_identity(const Device& device, const EngineOptions& options) {
-  if (backend::of_device(device.name) == "ROCm") {
-    const std::vector<fs::path> runtimes = chosen_hip_runtimes(machine_root(), options.environment);
-    return "ROCm at " + (runtimes.empty() ? "" : runtimes.front().parent_path().string());
-  }
-  if (backend::of_device(device.name) == "Vulkan") {
-    const VulkanInventory inventory = ask_vulkan(options.environment, options.timeout_seconds);
-    for (const VulkanDevice& each : inventory.devices.value_or(std::vector<VulkanDevice>())) {
-      if (each.name == device.description) {
-        return fmt::format("{} {}", each.driver, each.driver_version);
-      }
-    }
-  }
-  return backend::of_device(device.name);
 }
 
 class Experiments {
@@ -127,7 +109,7 @@ private:
   }
 
   void try_other_drivers(const LocateRequest& request) {
-    tried_ = {driver_identity(*device_, setup_.options())};
+    tried_ = {name_driver_of(*device_, setup_.options())};
     try_devices(setup_.engine(), setup_.options());
     std::vector<Runtime> runtimes;
     runtimes.reserve(request.other_drivers.size() + request.other_rocms.size());
@@ -137,20 +119,21 @@ private:
     for (const std::string& rocm : request.other_rocms) {
       runtimes.push_back({.rocm = rocm});
     }
-    for (const fs::path& manifest :
-         runtimes.empty() ? installed_vulkan_drivers(machine_root()) : std::vector<fs::path>()) {
+    for (const fs::path& manifest : runtimes.empty()
+                                        ? find_runtime_paths(setup_.options(), {}).installed_drivers
+                                        : std::vector<fs::path>()) {
       runtimes.push_back({.vulkan_driver = manifest});
     }
     for (const Runtime& runtime : runtimes) {
       EngineOptions options = setup_.options();
-      options.environment = with_runtime(options.environment, runtime);
+      options.environment = environment_with(options, runtime);
       try_devices(*setup_.engine().restarted_with(options), options);
     }
   }
 
   void try_devices(const Engine& engine, const EngineOptions& options) {
     for (const Device& device : engine.info().devices) {
-      const std::string identity = driver_identity(device, options);
+      const std::string identity = name_driver_of(device, options);
       if (evidence_.fails_on_another_driver || trial_->devices.size() > 1 ||
           (is_software_device(device.description) && !options.allow_software) ||
           !tried_.insert(identity).second) {

@@ -2,6 +2,7 @@
 
 #include "causes/locate/steps.hpp"
 #include "report/policy.hpp"
+#include "validation/engine_machine.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -43,14 +44,14 @@ Location locate(const LocateRequest& request, const fs::path& out, Progress& pro
     throw bad_input(
         "locate has to start the engine many times, so it can't use --server. Give the build with --engine.");
   }
+  CheckSetup setup(request.check, progress);
   // So that a wrong path is refused before the work, not after it.
   for (const std::string& manifest : request.other_drivers) {
-    with_runtime({}, {.vulkan_driver = manifest});
+    environment_with(setup.options(), {.vulkan_driver = manifest});
   }
   for (const std::string& rocm : request.other_rocms) {
-    with_runtime({}, {.rocm = rocm});
+    environment_with(setup.options(), {.rocm = rocm});
   }
-  CheckSetup setup(request.check, progress);
   Location location;
   location.check = setup.run(out);
   location.header =

@@ -57,12 +57,23 @@ bool run_script(const TrialRunner& runner, Reproduction& reproduction) {
     return true;
   }
   Command command{"/bin/sh",
-                  {reproduction.script.string()},
+                  {fs::absolute(reproduction.script).string()},
                   tool.environment,
                   reproduction.script.parent_path() / "reproduce.log"};
   prepend_to_list(command.environment, "PATH", tool.folder.string());
-  const std::optional<Exit> exit =
-      WatchedProcess(command, {runner.setup.options().timeout_seconds, Timeout::Work::uses_processor}).wait();
+  command.wrapper = runner.setup.options().wrapper;
+  command.needed_paths = tool.needed_paths;
+  command.needed_paths.push_back(reproduction.script.parent_path());
+  std::ranges::copy(runner.model.gguf.paths(), std::back_inserter(command.needed_paths));
+  std::optional<Exit> exit;
+  try {
+    exit = WatchedProcess(command, {runner.setup.options().timeout_seconds, Timeout::Work::uses_processor})
+               .wait();
+  } catch (const Error& error) {
+    // A wrapper may have no shell, or may hide the folder of the report. The other findings still hold.
+    reproduction.result = "no figure: " + message_unless_interrupted(error);
+    return true;
+  }
   const std::string log = read_tail(command.log, size_t{1} << 20U);
   fs::remove(reproduction.script.parent_path() / "cpu.logits");
   // llama-perplexity prints no summary for under 100 tokens. The third column of its table has the same

@@ -1,5 +1,6 @@
 #include "causes/locate/steps.hpp"
 #include "causes/locate/trace_judge.hpp"
+#include "support/wrapper/wrapper.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -11,7 +12,7 @@ struct TracedRun {
 
 // The trace is of the first run that fails, or else of the last.
 TracedRun run_traced(const TrialRunner& runner, const Trial& trial, bool fused) {
-  const TemporaryFolder folder;
+  const TemporaryFolder folder(scratch_folder_for(runner.setup.options().wrapper.get()));
   const fs::path file = folder.path() / "trace";
   EngineOptions options = runner.setup.options();
   options.trace = TraceRequest{file, fused};

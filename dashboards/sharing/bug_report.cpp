@@ -38,6 +38,12 @@ std::string bullets(const NamedFacts& facts) {
   return bullets(lines);
 }
 
+std::string version_of(const ReportFile& file) {
+  NamedFacts facts = digest_facts(file);
+  facts.insert(facts.begin(), {"Build", build_name(file)});
+  return bullets(facts);
+}
+
 std::string backends_of(const Report& report) {
   std::set<std::string> names;
   for (const CaseResult& result : report.cases) {
@@ -131,8 +137,7 @@ std::string bug_report(const ReportFile& file) {
   std::vector<CaseResult> failures = report.cases;
   std::erase_if(failures, [](const CaseResult& result) { return result.status != Status::fail; });
   const NamedFacts fields{
-      {"Name and Version",
-       bullets(NamedFacts{{"Build", build_name(file)}, {"SHA-256", file.summary.fact("build")}})},
+      {"Name and Version", version_of(file)},
       {"Operating systems", bullets(NamedFacts{{"System", report.host.system.value_or("")},
                                                {"Kernel", file.summary.fact("kernel")}})},
       {"GGML backends", backends_of(report)},

@@ -116,7 +116,17 @@ private:
     }
     const bool from_runner = is_runner(request) && !report.calls_itself_community;
     const std::scoped_lock lock(store_mutex_);
-    const auto [outcome, origin] = store_.add(report, from_runner ? runner_origin : community_origin);
+    // Strangers can't take the last tenth, so they can't keep the runners' reports out.
+    const auto [outcome, origin] =
+        store_.add(report, from_runner ? runner_origin : community_origin,
+                   from_runner ? options_.storage_bytes : options_.storage_bytes / 10 * 9);
+    if (outcome == ReportStore::Outcome::no_room) {
+      fmt::print(
+          stderr,
+          "gfxcheck: a report was refused for lack of room. Raise --max-storage-mb, or use --remove.\n");
+      return error(507,
+                   "the collector's storage is full. Tell its operator, and send the report again later.");
+    }
     if (outcome == ReportStore::Outcome::removed) {
       return error(410, "the operator has removed this report. Ask them why.");
     }

@@ -16,6 +16,8 @@ struct CollectorOptions {
   // The address is then the last in X-Forwarded-For.
   bool behind_proxy = false;
   site::Gate gate;
+  // The most that the database may hold.
+  int64_t storage_bytes = 0;
 };
 
 // docs/sharing.md lists its routes.

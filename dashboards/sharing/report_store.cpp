@@ -40,13 +40,15 @@ ReportStore::ReportStore(const std::filesystem::path& file) : database_(file) {
   database_.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
 }
 
-ReportStore::Receipt ReportStore::add(const Admitted& report, std::string_view origin) {
+ReportStore::Receipt ReportStore::add(const Admitted& report, std::string_view origin, int64_t most_bytes) {
   Receipt receipt{Outcome::duplicate};
   database_.transact([&] {
     database_.run("SELECT origin FROM reports WHERE id = ?", {report.id},
                   [&](const Database::Row& row) { receipt.origin = row.text(0); });
     if (database_.integer("SELECT count(*) FROM removed WHERE id = ?", {report.id}) != 0) {
       receipt.outcome = Outcome::removed;
+    } else if (receipt.origin.empty() && bytes_in_use() + std::ssize(report.text) > most_bytes) {
+      receipt.outcome = Outcome::no_room;
     } else if (receipt.origin != origin && receipt.origin != runner_origin) {
       database_.run("INSERT OR REPLACE INTO reports (id, origin, received, text) VALUES (?, ?, ?, ?)",
                     {report.id, origin, timestamp(), report.text});
@@ -54,6 +56,11 @@ ReportStore::Receipt ReportStore::add(const Admitted& report, std::string_view o
     }
   });
   return receipt;
+}
+
+int64_t ReportStore::bytes_in_use() {
+  return (database_.integer("PRAGMA page_count") - database_.integer("PRAGMA freelist_count")) *
+         database_.integer("PRAGMA page_size");
 }
 
 bool ReportStore::remove(const std::string& id) {

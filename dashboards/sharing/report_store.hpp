@@ -10,7 +10,7 @@ namespace gfxcheck {
 // The collector's database. Several programs may have it open, but one object is for one thread.
 class ReportStore {
 public:
-  enum class Outcome { added, duplicate, removed };
+  enum class Outcome { added, duplicate, removed, no_room };
 
   struct Receipt {
     Outcome outcome;
@@ -29,7 +29,8 @@ public:
   explicit ReportStore(const std::filesystem::path& file);
 
   // When this returns, the report would outlive a loss of power. A runner's copy replaces the community's.
-  Receipt add(const Admitted& report, std::string_view origin);
+  // It has no room if the database would then hold more than `most_bytes`.
+  Receipt add(const Admitted& report, std::string_view origin, int64_t most_bytes);
   // Its bytes are overwritten, and it can't be added again. False if there is none.
   bool remove(const std::string& id);
   int64_t removals();
@@ -40,6 +41,8 @@ public:
   std::vector<Listing> entries_after(int64_t number);
 
 private:
+  int64_t bytes_in_use();
+
   Database database_;
 };
 

@@ -24,6 +24,7 @@ std::vector<Decision> decisions_of_gate(const MatrixResult& gate) {
   for (auto& [engine, result] : by_engine) {
     result.is_gate = true;
     result.unreadable = gate.unreadable;
+    result.notices = gate.notices;
     std::ranges::copy_if(gate.newer_failures, std::back_inserter(result.newer_failures),
                          [&of = result.cells](const NewerFailure& failure) {
                            return failure.engine == of.front().names.engine;
@@ -120,7 +121,7 @@ std::optional<std::string> breakage_in(const BoardRuns& track, const std::string
   }
   const DeviceRun& now = *(*latest)->seen;
   if (before == nullptr || !is_failure(before->seen->mark)) {
-    return now.message + " " + (before == nullptr ? "It has never passed." : what_changed(*before, **latest));
+    return now.message + " " + (before == nullptr ? no_stored_pass : what_changed(*before, **latest));
   }
   for (const JudgedCase& failed : now.run.cases()) {
     const auto is_same = [&](const JudgedCase& earlier) {

@@ -13,6 +13,8 @@ namespace {
 
 // A broken driver fails every case alike.
 constexpr size_t most_in_full = 20;
+// Escaped, a report's text can grow to five times its size. A real run stays far below this.
+constexpr size_t largest_page = 1'500'000;
 
 Html findings_html(const Findings& findings) {
   Html items;
@@ -140,7 +142,6 @@ Html cases_html(const ReportFile& file) {
 Html setup_html(const ReportFile& file) {
   const RunSummary& run = file.summary;
   NamedFacts facts{{"Build", build_name(file)},
-                   {"SHA-256", run.fact("build")},
                    {"Device", run.fact("device")},
                    {"Driver", run.fact("driver")},
                    {"ROCm", run.fact("rocm")},
@@ -150,6 +151,8 @@ Html setup_html(const ReportFile& file) {
                    {"Cell", run.cell_id()},
                    {"gfxcheck", run.fact("gfxcheck")},
                    {"Weak evidence", join(run.weak_evidence, " ")}};
+  const NamedFacts digests = digest_facts(file);
+  facts.insert(facts.begin() + 1, digests.begin(), digests.end());
   for (const auto& [name, value] : file.report.engine.variables) {
     facts.emplace_back("Variable", fmt::format("{}={}", name, value));
   }
@@ -179,19 +182,26 @@ Html run_html(const ReportFile& file, const std::vector<DeviceRun>& device_runs)
   const auto count = [&](Status status) {
     return std::ranges::count(run.cases(), status, &JudgedCase::status);
   };
-  return html(
-      R"(<h1>{} {}</h1><p class="faint">{}, {}. {}. {} passed, {} failed, {} not judged.{}</p><p>{} {}</p>
-<div class="pair">{}{}</div>{}{}{}{})",
+  Html page = html(
+      R"(<h1>{} {}</h1><p class="faint">{}, {}. {}. {} passed, {} failed, {} not judged.{}</p><p>{} {}</p>)",
       mark_html(own_mark_of(worst)), title_of(device_runs), worst.setup.target, worst.setup.stack(),
       time_html(run.started), count(Status::pass), count(Status::fail),
       count(Status::skip) + count(Status::error),
       run.community ? " This is a community report, which nobody has verified." : "",
       worst.message.empty() ? look_of(worst.mark).meaning : worst.message,
-      worst.builtin ? "This is gfxcheck's own engine, so it says nothing about any llama.cpp." : "",
-      if_any("<div><h2>What locate found</h2>{}</div>", facts_html(location_facts(file.report))),
-      if_any("<div><h2>What bisect found</h2>{}</div>", facts_html(bisection_facts(file.report))),
-      if_any("<h2>What went wrong</h2>{}", trouble_html(file)),
-      if_any("<h2>Notes</h2>{}", findings_html(file.report.warnings)), setup_html(file), cases_html(file));
+      worst.builtin ? "This is gfxcheck's own engine, so it says nothing about any llama.cpp." : "");
+  const Html causes =
+      html(R"(<div class="pair">{}{}</div>)",
+           if_any("<div><h2>What locate found</h2>{}</div>", facts_html(location_facts(file.report))),
+           if_any("<div><h2>What bisect found</h2>{}</div>", facts_html(bisection_facts(file.report))));
+  for (const Html& section : {causes, if_any("<h2>What went wrong</h2>{}", trouble_html(file)),
+                              if_any("<h2>Notes</h2>{}", findings_html(file.report.warnings)),
+                              setup_html(file), cases_html(file)}) {
+    page += page.markup.size() + section.markup.size() <= largest_page
+                ? section
+                : html("<p>A part of this report is too large to show here. It is in the report's JSON.</p>");
+  }
+  return page;
 }
 
 Mark mark_of(const CellResult& cell) {

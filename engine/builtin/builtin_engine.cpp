@@ -7,10 +7,10 @@
 #include "engine/child/child_session.hpp"
 #include "engine/factory.hpp"
 #include "host/backend.hpp"
-#include "host/driver_probe.hpp"
 #include "host/runtime.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
+#include "support/wrapper/wrapper.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -130,10 +130,6 @@ public:
              .sha256 = digest_of_worker_and_kernels(),
              .no_gpu_remedy = "Install the GPU's driver. gfxcheck doctor tells what else is wrong.",
              .variables = result_changing_variables(options_.environment)};
-    if (GFXCHECK_HAS_HIP) {
-      hip_runtime_ =
-          working_hip_runtime(machine_root(), options_.environment, options_.timeout_seconds).value_or("");
-    }
     for (const BackendName& backend : backends) {
       if (GFXCHECK_HAS_HIP || &backend == &backends.front()) {
         list_devices(backend);
@@ -183,12 +179,13 @@ public:
 
   std::unique_ptr<Session> open(const Launch& launch) const override {
     const Settings& settings = launch.settings;
-    return std::make_unique<WorkerSession>(
-        info_, launch,
+    Command serve =
         command({"serve", launch.devices.front(), fs::absolute(launch.model->paths().front()).string(),
                  std::to_string(settings.micro_batch), std::to_string(settings.sequences),
-                 std::string(name_of(settings.kv)), std::to_string(launch.length)}),
-        child::timeout_for(launch, info_, options_.timeout_seconds));
+                 std::string(name_of(settings.kv)), std::to_string(launch.length)});
+    serve.needed_paths = launch.model->paths();
+    return std::make_unique<WorkerSession>(info_, launch, serve,
+                                           child::timeout_for(launch, info_, options_.timeout_seconds));
   }
 
   std::unique_ptr<DeviceProbes> probes(const std::string& device) const override {
@@ -202,14 +199,19 @@ public:
 
 private:
   Command command(Words arguments) const {
-    Environment environment = options_.environment;
+    Environment environment =
+        options_.wrapper ? options_.wrapper->with_own_libraries(options_.environment) : options_.environment;
     environment[worker::hip_runtime_variable] = hip_runtime_.string();
-    return {program_, std::move(arguments), environment};
+    return {.program = program_,
+            .arguments = std::move(arguments),
+            .environment = environment,
+            .wrapper = options_.wrapper};
   }
 
   // Each back end is asked in a process of its own, so that a broken driver hides no other.
   void list_devices(const BackendName& backend) {
-    child::Connection connection(command({"survey", backend.name}), {options_.timeout_seconds});
+    child::Connection connection(command({"survey", backend.name, std::to_string(options_.timeout_seconds)}),
+                                 {options_.timeout_seconds});
     const auto lines = connection.read_lines();
     if (!lines) {
       const Failure failure = failure_of(connection.process());
@@ -222,6 +224,8 @@ private:
     for (const child::Connection::Line& line : *lines) {
       if (line[0] == "device") {
         info_.devices.push_back({line[1], line[3], line[2] == "integrated", line[4]});
+      } else if (line[0] == "hip-runtime") {
+        hip_runtime_ = line[1];
       } else if (line[0] == "blind") {
         info_.blind_spots.push_back(line[1]);
       } else if (line[0] == "missing") {

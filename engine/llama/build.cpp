@@ -45,6 +45,14 @@ fs::path Build::root() const {
   return programs.filename() == "bin" ? programs.parent_path() : programs;
 }
 
+std::vector<fs::path> Build::needed_paths() const {
+  std::vector<fs::path> paths{root(), server()};
+  std::ranges::copy(libraries, std::back_inserter(paths));
+  std::ranges::copy_if(copy.library_path, std::back_inserter(paths),
+                       [](const fs::path& folder) { return fs::exists(folder); });
+  return paths;
+}
+
 Environment Build::environment_from(const Environment& inherited) const {
   // Many archives have no run path. But a system's lib folder must not come before the chosen ROCm.
   LlamaCopy started = copy;

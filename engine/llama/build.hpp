@@ -25,6 +25,8 @@ struct Build {
   const fs::path& server() const { return copy.server.path; }
   // The folder that holds all of it.
   fs::path root() const;
+  // Its folders, and each file that its digest covers.
+  std::vector<fs::path> needed_paths() const;
   // `inherited`, with what its programs need to find their libraries.
   Environment environment_from(const Environment& inherited) const;
 };

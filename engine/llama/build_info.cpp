@@ -93,7 +93,7 @@ private:
     splits_rows_ = false;
     for (const child::Connection::Line& line : lines) {
       if (line[0] == "library" && line[1].starts_with('/') && !line[1].ends_with(GFXCHECK_TAP_NAME)) {
-        add_library(fs::weakly_canonical(line[1]));
+        add_library(line[1]);
       }
       // Type 2 once meant an accelerator such as BLAS, which has no memory, and now an integrated GPU.
       const bool integrated = line[2] == "2" && line[3] != "0";

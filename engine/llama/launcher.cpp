@@ -20,11 +20,12 @@ void append(Words& words, const Words& more) {
 
 }  // namespace
 
-Launcher::Launcher(Build build, const Environment& environment, UserFlags flags, double timeout_seconds)
+Launcher::Launcher(Build build, const Environment& environment, const EngineOptions& options)
     : build_(std::move(build)),
       environment_(build_.environment_from(environment)),
-      flags_(std::move(flags)),
-      timeout_seconds_(timeout_seconds) {
+      flags_(options.flags),
+      timeout_seconds_(options.timeout_seconds),
+      wrapper_(options.wrapper) {
   // These would change settings behind our back.
   std::erase_if(environment_, [](const auto& variable) {
     return variable.first.starts_with("LLAMA_") && !is_llama_switch(variable.first);
@@ -62,6 +63,8 @@ bool Launcher::knows(std::string_view flag, std::string_view value) const {
 Command Launcher::bare_command(const Words& arguments) const {
   Command command{build_.server(), build_.copy.server.is_single ? Words{"serve"} : Words(), environment_};
   append(command.arguments, arguments);
+  command.wrapper = wrapper_;
+  command.needed_paths = build_.needed_paths();
   return command;
 }
 
@@ -78,6 +81,7 @@ Command Launcher::command(const Launch& launch, int port) const {
   append(whole.arguments, flags_.words());
   append(whole.arguments, {"--host", "127.0.0.1", "--port", std::to_string(port), "--model"});
   add_file_argument(whole, fs::absolute(launch.model->paths().front()));
+  std::ranges::copy(launch.model->paths(), std::back_inserter(whole.needed_paths));
   if (const Gguf* projector = launch.model->projector()) {
     // The warm-up would reserve memory for the largest picture that the projector takes.
     append(whole.arguments, {"--no-warmup", "--mmproj"});

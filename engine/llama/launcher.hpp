@@ -9,11 +9,13 @@ namespace gfxcheck::llama {
 // Turns a launch into a command line that this build understands.
 class Launcher {
 public:
-  Launcher(Build build, const Environment& environment, UserFlags flags, double timeout_seconds);
+  Launcher(Build build, const Environment& environment, const EngineOptions& options);
 
   const Build& build() const { return build_; }
   const Environment& environment() const { return environment_; }
   const UserFlags& flags() const { return flags_; }
+  // Null if there is none.
+  const Wrapper* wrapper() const { return wrapper_.get(); }
   void set_variable(const std::string& name, const std::string& value) { environment_[name] = value; }
 
   // Reads the build's --help and --version.
@@ -43,6 +45,7 @@ private:
   Environment environment_;
   UserFlags flags_;
   double timeout_seconds_;
+  std::shared_ptr<const Wrapper> wrapper_;
   std::string help_;
   std::optional<Failure> help_failure_;
   std::string label_;

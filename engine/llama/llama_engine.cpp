@@ -68,8 +68,7 @@ Environment environment_for_build(const EngineOptions& options) {
 class LlamaEngine : public Engine {
 public:
   LlamaEngine(const Build& build, const EngineOptions& options)
-      : launcher_(build, environment_for_build(options), UserFlags(options.flags), options.timeout_seconds),
-        given_environment_(options.environment) {
+      : launcher_(build, environment_for_build(options), options), given_environment_(options.environment) {
     if (build.server().extension() != os.program_suffix) {
       throw bad_input("{} can't run on {}. Check it on its own system, or audit it here.",
                       build.server().string(), os.name);
@@ -179,7 +178,7 @@ public:
     const fs::path folder = build().server().parent_path();
     return PerplexityTool{is_single ? "llama perplexity" : "llama-perplexity",
                           is_single || fs::exists(folder / "llama-perplexity") ? folder : fs::path(),
-                          build().environment_from(given_environment_)};
+                          build().environment_from(given_environment_), build().needed_paths()};
   }
 
   bool takes_flag(std::string_view flag, std::string_view value) const override {

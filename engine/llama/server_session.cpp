@@ -9,6 +9,7 @@
 #include "engine/llama/buffer_sizes.hpp"
 #include "engine/llama/loopback_server.hpp"
 #include "engine/server/token_requests.hpp"
+#include "support/wrapper/wrapper.hpp"
 
 namespace gfxcheck::llama {
 namespace {
@@ -76,7 +77,7 @@ public:
     }
     if (scenario.has<step::Save>() && !saved_states_) {
       process_.reset();
-      saved_states_.emplace();
+      saved_states_.emplace(scratch_folder_for(launcher_.wrapper()));
     }
     if (!process_ && !load_failure_) {
       load_failure_ = load();
@@ -105,6 +106,12 @@ public:
 
 private:
   std::optional<Failure> load() {
+    if (launcher_.wrapper() != nullptr && !launcher_.wrapper()->shares_network()) {
+      return Failure{
+          Failure::Kind::harness,
+          "must be checked through its server, but the wrapper gives it a network of its own. Share "
+          "this machine's, as --network=host does"};
+    }
     LoopbackServer server(launcher_, launch_);
     Command& command = server.command;
     // Otherwise it would bring back an earlier case's cache in place of computing.

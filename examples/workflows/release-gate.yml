@@ -6,7 +6,7 @@ on:
   workflow_call:
     inputs: &inputs
       engine:
-        description: The engine of the matrix file to gate
+        description: The engine of the matrix file to gate, or a glob for several
         type: string
         required: true
       candidate:

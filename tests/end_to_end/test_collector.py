@@ -1,7 +1,10 @@
+import contextlib
 import copy
 import http.client
 import json
 import random
+import resource
+import socket
 import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -94,6 +97,48 @@ class Collecting(SharingTest):
             senders = ["192.0.2.1"] * 2 + ["192.0.2.9, 192.0.2.1", "192.0.2.2"]
             statuses = [collector.post(self.real, X_Forwarded_For=sender)[0] for sender in senders]
             self.assertEqual((statuses, collector.post(self.real, TOKEN)[0]), ([200, 200, 429, last], 200))
+
+    def test_others_are_served_while_1000_connections_sit_idle(self):
+        hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard_limit, 8192), hard_limit))
+        half_upload = b"POST /api/reports HTTP/1.1\r\nHost: a\r\nContent-Length: 7000000\r\n\r\n{"
+        report = self.real
+        for most_files, start in ((None, b""), (None, half_upload), (512, b"")):
+            with self.subTest(most_files=most_files, start=start):
+                collector = Collector(self.folder / "reports.sqlite", "--rate=5000", most_files=most_files)
+                with collector, contextlib.ExitStack() as stack:
+                    address = ("127.0.0.1", int(collector.url.rpartition(":")[2]))
+                    idle = [stack.enter_context(socket.create_connection(address)) for _ in range(1000)]
+                    for connection in idle:
+                        with contextlib.suppress(ConnectionError):
+                            connection.sendall(start)
+                    self.assertIn(collector.post(report, TOKEN)[0], (200, 201))
+                    # The answer came before the newest idle connection had timed out.
+                    idle[-1].setblocking(False)
+                    self.assertRaises(BlockingIOError, idle[-1].recv, 1)
+
+    def test_strangers_cannot_fill_the_storage_that_runners_need(self):
+        collector = self.start("--max-storage-mb=0.5", "--rate=1000")
+        reports = (self.made_up(build) for build in range(1000))
+        stored = [collector.post(next(reports))[1]["id"]]
+        while (reply := collector.post(next(reports)))[0] == 201:
+            stored.append(reply[1]["id"])
+        self.assertEqual((reply[0], collector.post(next(reports), TOKEN)[0]), (507, 201))
+        while (status := collector.post(next(reports), TOKEN)[0]) == 201:
+            pass
+        self.assertEqual((status, collector.ask("GET", "/")[0]), (507, 200))
+        self.assertLess(
+            sqlite3.connect(self.database).execute("PRAGMA page_count").fetchone()[0] * 4096, 520_000
+        )
+        self.gfxcheck("serve", "--database", self.database, "--remove", *stored)
+        self.assertEqual(collector.post(next(reports))[0], 201)
+
+    def test_a_huge_report_makes_a_small_page(self):
+        collector, report = self.start(), self.made_up(fault="crash")
+        report["cases"][0]["findings"][0]["evidence"] = ['<">' * 500] * 3400
+        page = collector.ask("GET", f"/runs/{collector.post(report)[1]['id']}.html")[1].decode()
+        self.assertLess(len(page), 100_000)
+        self.assertRegex(page, "(?s)✗ fail.*too large to show.*All cases")
 
     def test_a_removed_report_is_gone_for_good(self):
         collector = self.start()

@@ -9,6 +9,7 @@ from pathlib import Path
 from tests.end_to_end.case import thorough
 from tests.end_to_end.matrix_case import EMULATED, MatrixTest, by_id, lavapipes, pack
 from tests.testbed import arrangements, machines, parts, program, slurm
+from tests.testbed.chat import Chat
 from tests.testbed.github import GitHub
 from tests.testbed.parts import NEW_MESA, OLD_MESA
 from tests.testbed.workflow import Actions
@@ -159,21 +160,33 @@ class Workflows(MatrixTest):
         variables = {"GITHUB_API_URL": server.url, "PATH": f"{program.GFXCHECK.parent}:{os.environ['PATH']}"}
         actions = Actions(repository, self.folder, variables)
 
+        chat = self.enterContext(Chat())
+        actions.secrets["GFXCHECK_WEBHOOK"] = chat.slack
+        passed = {"plan": False, "software": False, "gate": False}
+
         first = actions.run(WORKFLOWS / "nightly.yml")
-        self.assertEqual(first.failed, {"plan": False, "software": False, "gate": False}, first.log)
+        self.assertEqual((first.failed, chat.messages), ({**passed, "publish": False}, []), first.log)
         self.assertEqual(first.labels["software"], ["big", "for-software"])
 
         server.releases.update({"b8646": release(8646), "b9222": release(9222), "b9223": {}})
         second = actions.run(WORKFLOWS / "nightly.yml")
-        failed = {"plan": False, "software": True, "gate": True, "bisect software": False}
+        failed = {"plan": False, "software": True, "gate": True, "bisect software": False, "publish": False}
         self.assertEqual(second.failed, failed, second.log)
         self.assertRegex(second.summaries["gate"], r"(?s)- new: .*non-finite.*## BLOCKED")
         self.assertIn("First bad: b8646. Last good: b8224.", second.summaries["bisect software"])
-        (found,) = actions.artifacts.glob("bisection-software/result.json")
+        (found,) = actions.artifacts.glob("bisection-software/*/*/*/bisect/result.json")
         self.assertEqual(json.loads(found.read_text())["first_bad"], "b8646")
+        (message,) = chat.messages
+        self.assertIn("First bad: b8646", message)
+        self.assertIn("First bad: b8646", (actions.artifacts / "github-pages/index.html").read_text())
+
+        third = actions.run(WORKFLOWS / "nightly.yml")
+        self.assertEqual((third.failed["publish"], chat.messages), (False, [message]), third.log)
+        self.assertRegex(third.summaries["gate"], r"(?s)- old: .*First bad: b8646")
+        self.assertNotIn(chat.secret, first.log + second.log + third.log)
 
         gated = actions.run(WORKFLOWS / "release-gate.yml", engine=engine, candidate="b8224")
-        self.assertEqual(gated.failed, first.failed, gated.log)
+        self.assertEqual(gated.failed, passed, gated.log)
         self.assertEqual(
             ElementTree.parse(actions.artifacts / "gate/gate.xml").getroot()[0].get("tests"), "1"
         )

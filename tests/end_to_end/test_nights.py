@@ -1,6 +1,7 @@
-"""Two nights of real builds on real drivers: their history, and their site in a browser."""
+"""Three nights of real builds on real drivers: their history, their news, and their site in a browser."""
 
 import json
+import os
 import xml.etree.ElementTree as ElementTree
 
 from playwright.sync_api import expect
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 from tests.end_to_end.case import thorough
 from tests.end_to_end.matrix_case import MatrixTest, lavapipes
 from tests.testbed import browser, parts, program
+from tests.testbed.chat import Chat
 from tests.testbed.parts import NEW_MESA, OLD_MESA
 
 PASSED = "◇ software pass"
@@ -35,6 +37,8 @@ class Nights(MatrixTest):
             (self.builds / f"llama-{build}").symlink_to(parts.llama(build))
         engines = {"nightly": {"path": "latest", "bisect": {"builds": "builds"}}}
         self.write("odd-f32", engines=engines, drivers=lavapipes(OLD_MESA, NEW_MESA))
+        chat = self.enterContext(Chat())
+        os.environ["GFXCHECK_WEBHOOK"] = chat.discord
 
         self.assertEqual(self.night(8224, "pass")[1], set())
         self.assertEqual([decision["verdict"] for decision in self.site()[1]["ship"]], ["pass"])
@@ -47,7 +51,8 @@ class Nights(MatrixTest):
         for damage in (index.unlink, lambda: index.write_bytes(index.read_bytes()[:5000])):
             damage()
             again = self.gfxcheck("matrix", "history", self.file, index.parent, "--json").json()["cells"]
-            self.assertEqual(again[1], {**history, "bisection": None})
+            self.assertEqual(again[1]["bisection"]["first_bad"], history["bisection"]["first_bad"])
+            self.assertEqual({**again[1], "bisection": None}, {**history, "bisection": None})
 
         junit = ElementTree.parse(index.parent / "0002/junit.xml").getroot()[0]
         self.assertEqual((junit.get("tests"), junit.get("failures")), ("2", "1"))
@@ -62,6 +67,25 @@ class Nights(MatrixTest):
         for size in (browser.DESKTOP, browser.PHONE):
             with browser.page_at(url, size, dark=size == browser.PHONE) as page:
                 self.look_through(page)
+
+        history, changes = self.night(9222, "fail")
+        self.assertEqual(
+            (changes, history["bisection"]["first_bad"]), ({"old"}, str(self.builds / "llama-8646"))
+        )
+        (message,) = chat.messages
+        self.assertRegex(
+            message, r"(?s)mesa-26.*First bad: [^\n]*llama-8646.*To reproduce it: gfxcheck check"
+        )
+        self.prune_without_changing_answers(index.parent)
+
+    def prune_without_changing_answers(self, reports):
+        def answers():
+            cells = self.gfxcheck("matrix", "history", self.file, reports, "--json").json()["cells"]
+            return [{**cell, "runs": None} for cell in cells], self.gate("fail", reports=reports)
+
+        before = answers()
+        pruned = self.gfxcheck("matrix", "prune", self.file, reports, "--keep=1", "--yes", "--json").json()
+        self.assertEqual((len(pruned["runs"]), answers()), (2, before))
 
     def look_through(self, page):
         expect(page.locator("#ship .answer")).to_have_text("✗ No nightly, llama.cpp b9222")

@@ -67,6 +67,10 @@ class Submit(SharingTest):
         file = self.gfxcheck("submit", self.out, "--file=shared", "--json").json()["submissions"][0]["file"]
         self.assertEqual(self.gfxcheck("submit", "--verify", file).errors, "")
         self.assertEqual(file, f"shared/{entry['id']}.json")
+        (self.folder / "shared/README.md").write_text("Reports")
+        self.assertEqual(self.gfxcheck("submit", "--verify", "shared", "--json").json()["verified"], [file])
+        (self.folder / file).rename(self.folder / "shared/renamed.json")
+        self.assert_refused("renamed", "submit", "--verify", "shared")
 
     def test_a_runner_uploads_a_folder_with_its_token(self):
         folder = made_up.save([self.made_up(build) for build in (1, 2)], self.folder / "reports")

@@ -65,12 +65,24 @@ TEST_F(Gate, ASkipBlocksUnlessThePlanMadeItOrItIsExpected) {
                              skip_reason::not_reached}) {
     EXPECT_EQ(status({report({skip(reason)})}), CellStatus::unchecked) << reason;
   }
-  wanted.expectations = {{"b/*", skip_reason::unsupported, "why"}};
+  wanted.expectations = {{"b/*", {skip_reason::unsupported}, "why"}};
   EXPECT_EQ(status({report({skip(skip_reason::unsupported)})}), CellStatus::pass);
 }
 
+TEST_F(Gate, AGlobStandsForAnyFaultButExcusesNoSkip) {
+  wanted.expectations = {{"b/*", {"*"}, "why"}};
+  EXPECT_EQ(status({report({failing_case("b", "prompt", {"crash", "gpu-hang"})})}),
+            CellStatus::known_failure);
+  const CaseResult skip{.model = "b",
+                        .scenario = "decode",
+                        .device = "Vulkan0",
+                        .status = Status::skip,
+                        .reason = skip_reason::unproven};
+  EXPECT_EQ(status({report({skip})}), CellStatus::unchecked);
+}
+
 TEST_F(Gate, AnExpectationCoversOnlyItsOwnFailureUntilItExpires) {
-  wanted.expectations = {{"*/prompt", "crash", "why", timestamp().substr(0, 10)}};
+  wanted.expectations = {{"*/prompt", {"crash"}, "why", timestamp().substr(0, 10)}};
   const Report crashed = report({failing_case("b", "prompt", {"crash"})});
   EXPECT_EQ(status({crashed}), CellStatus::known_failure);
   EXPECT_EQ(status({report({failing_case("b", "prompt", {"crash", "non-finite"})})}), CellStatus::fail);

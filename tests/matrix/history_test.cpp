@@ -32,7 +32,8 @@ std::string change_after(const std::vector<std::string>& nights, const std::stri
 
 TEST(History, TellsNewFromOldFixedAndFlaky) {
   EXPECT_EQ(change_after({"1+", "2+", "3x"}), "new 2+");
-  EXPECT_EQ(change_after({"1+", "2x", "3x"}), "old 2x");
+  EXPECT_EQ(change_after({"1+", "2x", "3x"}), "old 1+");
+  EXPECT_EQ(change_after({"2x", "3x"}), "old 2x");
   EXPECT_EQ(change_after({"1+", "2x", "3y"}), "new 1+");
   EXPECT_EQ(change_after({"1x"}), "new 1x");
   EXPECT_EQ(change_after({"1x", "2+"}), "fixed 1x");

@@ -3,6 +3,7 @@
 #include "fixtures.hpp"
 #include "matrix/cells.hpp"
 #include "support/text.hpp"
+#include "validation/check_setup.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -49,6 +50,39 @@ TEST(MatrixFile, AMistakeHasItsPlaceAndTheNearestKey) {
   EXPECT_THAT(refusal_with("\"7.2\": {} },", "\"7.2\": {} }"), HasSubstr("line 7, column 11"));
   EXPECT_THAT(refusal_with("\"format\": 1", "\"format\": 2"), HasSubstr("newer gfxcheck"));
   EXPECT_THAT(refusal_with("\"path\": \"b\"", "\"url\": \"https://example.org/b.zip\""), HasSubstr("sha256"));
+}
+
+TEST(MatrixFile, ARangeOfBuildsNeedsNumbersInOrder) {
+  const auto refusal_of_range = [](const std::string& range) {
+    return refusal_with(R"("exclude": [{ "rocm": "6.*" }])",
+                        R"("expect": [{ "class": "*", "reason": "a", "builds": )" + range + "}]");
+  };
+  EXPECT_THAT(refusal_of_range(R"({ "from": "latest" })"), HasSubstr("builds.from: this has no number"));
+  EXPECT_THAT(refusal_of_range(R"({ "from": "b1000", "to": "b999" })"), HasSubstr("Swap them"));
+}
+
+TEST(MatrixFile, ATargetsFamilyIsTheOneThatTheFileNames) {
+  const Matrix matrix = Matrix::parse(
+      R"({"format": 1, "engines": {"e": {"builtin": true}}, "families": {"cdna": ["gfx90a"]},
+          "targets": {"gfx1201": {}, "gfx120X": {}, "gfx90a": {}, "gfx1151": {}}})",
+      "m.json");
+  std::map<std::string, Words> families;
+  for (const TargetEntry& target : matrix.targets) {
+    families[target.name] = target.families;
+  }
+  EXPECT_EQ(families, (std::map<std::string, Words>{{"gfx1200", {"gfx120X"}},
+                                                    {"gfx1201", {"gfx120X"}},
+                                                    {"gfx90a", {"cdna"}},
+                                                    {"gfx1151", {"gfx1151", "gfx115X"}}}));
+}
+
+TEST(MatrixFile, AnEmulatorRunsInsideTheContainerOfItsRocm) {
+  const Matrix matrix = Matrix::parse(
+      R"({"format": 1, "engines": {"e": {"builtin": true}}, "targets": {"gfx1100": {"wrapper": ["emulator", "--"]}},
+          "rocm": {"7.2": {"wrapper": ["tools/container"]}}})",
+      "/ci/m.json");
+  EXPECT_THAT(request_for(plan_matrix(matrix).cells.front(), "quick").runtime.wrapper,
+              ElementsAre("/ci/tools/container", "emulator", "--"));
 }
 
 TEST(MatrixFile, ARequirementThatCouldNotBlockIsRefused) {

@@ -13,9 +13,10 @@ TOKEN = "a-token-for-tests-only"
 
 
 class Collector:
-    def __init__(self, database: Path, *options: str) -> None:
+    def __init__(self, database: Path, *options: str, most_files: int | None = None) -> None:
+        limit = ["prlimit", f"--nofile={most_files}"] if most_files else []
         self.process = subprocess.Popen(
-            [GFXCHECK, "serve", "--database", database, "--port=0", *options],
+            [*limit, GFXCHECK, "serve", "--database", database, "--port=0", *options],
             env={**os.environ, "GFXCHECK_TOKEN": TOKEN},
             stdout=subprocess.PIPE,
             text=True,

@@ -3,37 +3,31 @@
 import datetime
 import hashlib
 import json
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
-Reply = tuple[int, dict[str, str], bytes]
+from tests.testbed.loopback import Handler, LoopbackServer, Reply
+
 LONG_AGO = datetime.datetime(2025, 1, 1, tzinfo=datetime.UTC)
 
 
-class GitHub(ThreadingHTTPServer):
+class GitHub(LoopbackServer):
     """It holds one repository, which was once "old/name"."""
 
     def __init__(self, releases: dict[str, dict[str, bytes]], name: str = "new/name") -> None:
         """From the oldest tag to the newest, each with its files."""
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.name = name
         self.releases = releases
         self.prereleases: set[str] = set()
         self.published: dict[str, datetime.datetime] = {}
         """Any other release was published long ago."""
+        self.gives_digests = True
         self.interruptions: list[Reply] = []
         """Given in turn, in place of pages."""
         self.broken_downloads: set[str] = set()
         self.requests: list[tuple[str, str | None]] = []
         """Each one's path and authorisation."""
-        threading.Thread(target=self.serve_forever, daemon=True).start()
-
-    def server_close(self) -> None:
-        self.shutdown()
-        super().server_close()
 
     @staticmethod
     def limit_used_up(seconds: int) -> Reply:
@@ -53,7 +47,10 @@ class GitHub(ThreadingHTTPServer):
                     {
                         "name": name,
                         "browser_download_url": f"{self.url}/download/{tag}/{name}",
-                        "digest": f"sha256:{hashlib.sha256(contents).hexdigest()}",
+                        "digest": f"sha256:{hashlib.sha256(contents).hexdigest()}"
+                        if self.gives_digests
+                        else None,
+                        "updated_at": f"{self.published.get(tag, LONG_AGO):%Y-%m-%dT%H:%M:%SZ}",
                     }
                     for name, contents in files.items()
                 ],
@@ -82,17 +79,9 @@ class GitHub(ThreadingHTTPServer):
         return 404, {}, b'{"message": "Not Found"}'
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     server: GitHub
 
     def do_GET(self) -> None:
         self.server.requests.append((self.path, self.headers["Authorization"]))
-        status, headers, body = self.server.answer(self.path)
-        self.send_response(status)
-        for name, value in {**headers, "Content-Length": str(len(body))}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_: object) -> None:
-        pass
+        self.send(self.server.answer(self.path))

@@ -72,6 +72,13 @@ def debian_rocm(suite: str) -> Path:
     )
 
 
+@cache
+def small_debian() -> Path:
+    """A root of Debian 13 with a shell and the Vulkan loader."""
+    packages = ["base-files", "coreutils", "dash", "libstdc++6", "libvulkan1"]
+    return _fetched_by("scripts/fetch-debian", "trixie", "root", *packages, what="a root of Debian 13")
+
+
 def llama(build: int) -> Path:
     return conda_package(f"llama-{build}", f"llama.cpp={build}=cpu_mkl*")
 

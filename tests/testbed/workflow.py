@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,7 @@ class Actions:
         self.repository = repository
         self.scratch = scratch
         self.environment = environment
+        self.secrets: defaultdict[str, str] = defaultdict(str)
         self.runs = 0
 
     def run(self, file: Path, event: str = "schedule", **inputs: str) -> Outcome:
@@ -74,7 +76,7 @@ class Actions:
         self.artifacts = self.scratch / f"artifacts-{self.runs}"
         workflow = yaml.safe_load(file.read_text())
         github = {"run_id": self.runs, "run_attempt": 1, "token": "token", "event_name": event}
-        context: Json = {"github": github, "inputs": inputs, "needs": {}}
+        context: Json = {"github": github, "inputs": inputs, "needs": {}, "secrets": self.secrets}
         context["env"] = _texts(workflow.get("env", {}), context)
         for key, job in workflow["jobs"].items():
             if _runs(job, context, any(self.outcome.failed.values())):
@@ -123,6 +125,18 @@ class Actions:
         outputs = dict(line.split("=", 1) for line in files["GITHUB_OUTPUT"].read_text().splitlines())
         context["steps"][step.get("id")] = {"outputs": outputs}
 
+    def _upload(self, given: dict[str, str]) -> None:
+        """Paths count from the first wildcard. Hidden files and empty folders are left out."""
+        base = self.workspace / given["path"].partition("*")[0]
+        for match in self.workspace.glob(given["path"]):
+            for file in match.rglob("*") if match.is_dir() else [match]:
+                inner = file.relative_to(base if base.is_dir() else base.parent)
+                is_hidden = any(part.startswith(".") for part in inner.parts)
+                if file.is_file() and (not is_hidden or given.get("include-hidden-files") == "true"):
+                    copy = self.artifacts / given["name"] / inner
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy(file, copy)
+
     def _action(self, name: str, given: dict[str, str], context: Json) -> None:
         def copy(sources: list[Path], destination: Path) -> None:
             for source in sources:
@@ -137,7 +151,7 @@ class Actions:
             case "actions/checkout":
                 copy([self.repository], path)
             case "actions/upload-artifact":
-                copy(list(self.workspace.glob(given["path"])), self.artifacts / given["name"])
+                self._upload(given)
             case "actions/upload-pages-artifact":
                 copy([path], self.artifacts / "github-pages")
             case "actions/deploy-pages":

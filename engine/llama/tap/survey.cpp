@@ -1,6 +1,9 @@
 // Tells which devices and libraries a build has, as soon as it has started its back ends.
 
+#include <array>
+#include <climits>
 #include <cstdlib>
+#include <cstring>
 
 #include <link.h>
 #include <unistd.h>
@@ -52,7 +55,11 @@ void send_survey() {
   }
   dl_iterate_phdr(
       [](dl_phdr_info* library, size_t, void*) {
-        add_line("library\t%s", library->dlpi_name);
+        // Inside a wrapper, only this side can follow the links.
+        std::array<char, PATH_MAX> real{};
+        const bool is_file = std::strchr(library->dlpi_name, '/') != nullptr &&
+                             realpath(library->dlpi_name, real.data()) != nullptr;
+        add_line("library\t%s", is_file ? real.data() : library->dlpi_name);
         return 0;
       },
       nullptr);
