@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 from tests.end_to_end.case import ProgramTest, only, thorough
-from tests.testbed import namespaces, parts, program
+from tests.testbed import containers, namespaces, parts, program
 from tests.testbed.namespaces import NOT_ROOT, hide, show
 
 FEW = only("dense-q8_0/prompt", "dense-q8_0/decode")
@@ -80,12 +80,25 @@ class Packages(ProgramTest):
 
     def test_what_runs_beside_a_driver_brings_no_cpp_runtime(self):
         beside = [*self.root.glob("libexec/*"), *self.root.glob("lib/gfxcheck/*")]
-        self.assertEqual(len(beside), 4)
+        self.assertEqual(len(beside), 5)
         for file in beside:
             self.assertNotRegex(program.run("ldd", file).output, r"libstdc\+\+|not found", file)
         self.assertEqual(
             needed_by(self.root / "lib/gfxcheck/libgfxcheck_tap.so"), {"libc.so.6", "libdl.so.2"}
         )
+
+    def test_it_runs_in_a_wrapper_without_lending_any_library(self):
+        self.cache.mkdir()
+        sandbox = containers.bubblewrap_in(containers.other_root(self.folder / "root"), self.root, self.cache)
+        words = [
+            "check",
+            "--device=CPU",
+            *only("dense-f16/decode"),
+            *(f"--wrapper={word}" for word in sandbox),
+        ]
+        result = program.run(self.root / "bin/gfxcheck", *words, folder=self.folder)
+        self.assertEqual(result.status, 0, result.output + result.errors)
+        self.assertEqual(list((self.cache / "wrappers").iterdir()), [])
 
     def test_on_a_system_that_has_glibc_2_28_and_nothing_else(self):
         compiler = parts.CACHE / "parts/linux-compiler"

@@ -37,7 +37,9 @@ class Usage(ProgramTest):
         self.assertEqual(self.gfxcheck("help", "gate"), self.gfxcheck("gate", "--help"))
         self.assert_refused("a command is missing.*check, locate")
         self.assert_refused('"chek" is no command', "chek")
-        self.assert_refused("plan, run, history, or see gfxcheck matrix --help", "matrix", "matrix.json")
+        self.assert_refused(
+            "plan, run, history, prune, or see gfxcheck matrix --help", "matrix", "matrix.json"
+        )
         self.assert_refused("gfxcheck matrix run --help", "matrix", "run")
 
     def test_the_manual_page_has_every_option_and_the_version(self):
