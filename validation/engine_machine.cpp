@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/builtin/worker/statuses.hpp"
 #include "host/backend.hpp"
 #include "host/driver_probe.hpp"
 #include "host/rocm.hpp"
@@ -128,9 +129,19 @@ Answer inventory_and_audit(const Question& question) {
   return {.host = report.host, .audit = report.audit, .warnings = report.warnings};
 }
 
+// It also names the HIP runtime for the built-in engine, whose worker must stay free of the libraries for
+// finding one.
+Environment environment_inside(const Question& question) {
+  Environment environment = with_runtime(question.environment, question.runtime);
+  const Environment for_probes = with_runtime(question.probe_environment, question.runtime);
+  environment[worker::hip_runtime_variable] =
+      working_hip_runtime(machine_root(), for_probes, question.timeout_seconds).value_or("").string();
+  return environment;
+}
+
 Answer answer_here(const Question& question) {
   if (question.topic == "environment") {
-    return {.environment = with_runtime(question.environment, question.runtime)};
+    return {.environment = environment_inside(question)};
   }
   if (question.topic == "paths") {
     return {.paths = paths_of(question.runtime)};
@@ -207,7 +218,7 @@ Answer ask(const EngineOptions& options, Question question) {
 
 Environment environment_with(const EngineOptions& options, const Runtime& runtime) {
   Runtime chosen{runtime.vulkan_driver, runtime.rocm, runtime.variables};
-  if (!chosen.vulkan_driver && !chosen.rocm) {
+  if (!options.wrapper) {
     return with_runtime(options.environment, chosen);
   }
   return ask(options, {.topic = "environment", .environment = options.environment, .runtime = chosen})

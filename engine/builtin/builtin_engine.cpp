@@ -7,6 +7,7 @@
 #include "engine/child/child_session.hpp"
 #include "engine/factory.hpp"
 #include "host/backend.hpp"
+#include "host/driver_probe.hpp"
 #include "host/runtime.hpp"
 #include "support/sha256.hpp"
 #include "support/text.hpp"
@@ -130,6 +131,13 @@ public:
              .sha256 = digest_of_worker_and_kernels(),
              .no_gpu_remedy = "Install the GPU's driver. gfxcheck doctor tells what else is wrong.",
              .variables = result_changing_variables(options_.environment)};
+    if (options_.wrapper) {
+      // Only the other side can look for it, so it was found with the rest of the environment.
+      hip_runtime_ = options_.environment[worker::hip_runtime_variable];
+    } else if (GFXCHECK_HAS_HIP) {
+      hip_runtime_ =
+          working_hip_runtime(machine_root(), options_.environment, options_.timeout_seconds).value_or("");
+    }
     for (const BackendName& backend : backends) {
       if (GFXCHECK_HAS_HIP || &backend == &backends.front()) {
         list_devices(backend);
@@ -210,8 +218,7 @@ private:
 
   // Each back end is asked in a process of its own, so that a broken driver hides no other.
   void list_devices(const BackendName& backend) {
-    child::Connection connection(command({"survey", backend.name, std::to_string(options_.timeout_seconds)}),
-                                 {options_.timeout_seconds});
+    child::Connection connection(command({"survey", backend.name}), {options_.timeout_seconds});
     const auto lines = connection.read_lines();
     if (!lines) {
       const Failure failure = failure_of(connection.process());
@@ -224,8 +231,6 @@ private:
     for (const child::Connection::Line& line : *lines) {
       if (line[0] == "device") {
         info_.devices.push_back({line[1], line[3], line[2] == "integrated", line[4]});
-      } else if (line[0] == "hip-runtime") {
-        hip_runtime_ = line[1];
       } else if (line[0] == "blind") {
         info_.blind_spots.push_back(line[1]);
       } else if (line[0] == "missing") {

@@ -1,4 +1,4 @@
-// gfxcheck-engine survey BACKEND TIMEOUT_SECONDS
+// gfxcheck-engine survey BACKEND
 // gfxcheck-engine serve DEVICE [MODEL MICRO_BATCH SEQUENCES CACHE_TYPE LENGTH]
 
 #include "engine/builtin/hip/hip_driver.hpp"
@@ -8,7 +8,6 @@
 #include "engine/child/protocol.hpp"
 #include "engine/engine.hpp"
 #include "host/backend.hpp"
-#include "host/driver_probe.hpp"
 #include "support/shared_library.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
@@ -22,31 +21,26 @@ namespace {
   exit_at_once(status);
 }
 
-std::unique_ptr<GpuDriver> load_driver(const std::string& backend, const fs::path& hip_runtime) {
+std::unique_ptr<GpuDriver> load_driver(const std::string& backend) {
   const fs::path kernels = install_root() / GFXCHECK_KERNEL_DIR;
   if (backend == "ROCm") {
-    if (hip_runtime.empty()) {
+    const std::optional<std::string> runtime = environment_variable(hip_runtime_variable);
+    if (!runtime || runtime->empty()) {
       throw SharedLibrary::Missing("there is no HIP runtime, libamdhip64, in " +
                                    environment_variable("ROCM_PATH").value_or("the usual places"));
     }
-    return load_hip(hip_runtime.string(), kernels);
+    return load_hip(*runtime, kernels);
   }
   return backend == "CUDA" ? load_cuda(kernels) : load_vulkan(kernels);
 }
 
-// The worker looks for the HIP runtime itself, since a wrapper may show it other files than its parent sees.
-std::string survey(const std::string& backend, double timeout_seconds, std::unique_ptr<GpuDriver>& driver) {
-  // Each runtime gets a part of the time, so that one that hangs hides no other.
-  const fs::path hip_runtime =
-      backend == "ROCm"
-          ? working_hip_runtime(machine_root(), current_environment(), timeout_seconds / 3).value_or("")
-          : "";
+std::string survey(const std::string& backend, std::unique_ptr<GpuDriver>& driver) {
   try {
-    driver = load_driver(backend, hip_runtime);
+    driver = load_driver(backend);
   } catch (const SharedLibrary::Missing& error) {
     return fmt::format("missing\t{}\n", printable(error.what()));
   }
-  std::string lines = hip_runtime.empty() ? "" : fmt::format("hip-runtime\t{}\n", hip_runtime.string());
+  std::string lines;
   int index = 0;
   for (const GpuDescription& device : driver->devices()) {
     const std::string name = backend + std::to_string(index++);
@@ -63,7 +57,7 @@ std::string survey(const std::string& backend, double timeout_seconds, std::uniq
 }
 
 std::unique_ptr<Gpu> open_device(const std::string& name, std::unique_ptr<GpuDriver>& driver) {
-  driver = load_driver(backend::of_device(name), environment_variable(hip_runtime_variable).value_or(""));
+  driver = load_driver(backend::of_device(name));
   const size_t index = backend::index_of_device(name);
   const std::vector<GpuDescription> devices = driver->devices();
   if (index >= devices.size()) {
@@ -83,7 +77,7 @@ std::unique_ptr<Gpu> open_device(const std::string& name, std::unique_ptr<GpuDri
   try {
     const ParentChannel channel(child::channel_variable);
     if (words.at(0) == "survey") {
-      send_text(channel, survey(words.at(1), std::stod(words.at(2)), driver));
+      send_text(channel, survey(words.at(1), driver));
       exit_at_once(EXIT_SUCCESS);
     }
     gpu = words.at(1) == cpu_device ? nullptr : open_device(words[1], driver);

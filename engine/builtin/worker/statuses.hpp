@@ -2,8 +2,7 @@
 
 namespace gfxcheck::worker {
 
-// This variable names the HIP runtime that the worker is to load, as its survey found it. It is empty if
-// there is none.
+// This variable names the HIP runtime that the worker is to load. It is empty if there is none.
 inline constexpr const char* hip_runtime_variable = "GFXCHECK_HIP_RUNTIME";
 
 // How the worker exits when it has written its reason as its last line.
