@@ -22,18 +22,14 @@ Words pins_for_others(const Matrix& matrix) {
   return pins;
 }
 
-std::vector<NightEvent> events_of(const MatrixResult& result, const News& news, const Words& places,
-                                  const fs::path& index) {
+std::vector<NightEvent> events_of(const MatrixResult& result, const News& news, PastRuns& past) {
   std::vector<NightEvent> events;
   for (const CellNews& cell : news.cells) {
     add_changes(cell, events);
   }
-  if (std::ranges::any_of(result.cells, [](const CellResult& cell) {
-        return verdict_of(cell.status) == Verdict::untested;
-      })) {
-    RunStore store(places, index);
-    for (const CellResult& cell : result.cells) {
-      add_silence(cell, store.runs_of(cell.names.id), events);
+  for (const CellResult& cell : result.cells) {
+    if (verdict_of(cell.status) == Verdict::untested) {
+      add_silence(cell, past.store().runs_of(cell.names.id), events);
     }
   }
   return events;
@@ -42,19 +38,20 @@ std::vector<NightEvent> events_of(const MatrixResult& result, const News& news, 
 // Several runs, each of other cells, may share one folder. Its summary files are about all of them.
 void write_shared_run_files(MatrixResult result, const Matrix& matrix, const fs::path& out,
                             Progress& progress) {
-  std::erase_if(result.cells, [&](const CellResult& cell) {
-    return cell.status == CellStatus::not_run && fs::exists(out / cell.names.id);
-  });
-  std::set<std::string> own;
-  for (const CellResult& cell : result.cells) {
-    own.insert(cell.names.id);
+  std::map<std::string, size_t> own;
+  for (size_t index = 0; index < result.cells.size(); ++index) {
+    own[result.cells[index].names.id] = index;
   }
   try {
     const FileLock one_at_a_time(out / summary_lock_name);
     one_at_a_time.take();
     for (const Cell& cell : plan_matrix(matrix).cells) {
-      if (const auto stored = own.contains(cell.names.id) ? std::nullopt : stored_result(cell, out)) {
-        result.cells.push_back(*stored);
+      const auto found = own.find(cell.names.id);
+      if (found != own.end() && result.cells[found->second].status != CellStatus::not_run) {
+        continue;
+      }
+      if (const auto stored = stored_result(cell, out)) {
+        (found == own.end() ? result.cells.emplace_back() : result.cells[found->second]) = *stored;
       }
     }
     write_run_files(result, out, progress);
@@ -94,8 +91,8 @@ ExitCode matrix_run(const MatrixArguments& arguments) {
   const bool is_array_task = environment_variable("SLURM_ARRAY_TASK_ID") && arguments.reports.empty();
   Words places = arguments.reports;
   places.push_back((is_array_task && is_one_of_many ? own_folder.parent_path() : record).string());
-  const fs::path index = is_array_task ? "" : record / index_name;
-  News news = review_run(cells, options, places, index, result, progress);
+  PastRuns past(places, is_array_task ? "" : record / index_name, progress);
+  News news = review_run(cells, options, past, result);
   if (arguments.bisects) {
     bisect_new_failures(news, progress);
   }
@@ -106,8 +103,7 @@ ExitCode matrix_run(const MatrixArguments& arguments) {
   }
   std::optional<Posting> posting;
   if (arguments.webhook) {
-    posting =
-        post_news(*arguments.webhook, matrix.file, [&] { return events_of(result, news, places, index); });
+    posting = post_news(*arguments.webhook, matrix.file, [&] { return events_of(result, news, past); });
   }
   mark_ended(options.out);
   return show_matrix(arguments, result, news, posting);

@@ -26,6 +26,26 @@ CellRequirement requirement_of(const Cell& cell, const CellRecord& wanted, const
   return required;
 }
 
+CellResult result_of(const Cell& cell, const CellRequirement& required,
+                     std::span<const RunSummary* const> runs) {
+  const CellJudgement judgement = judge_runs(required, runs);
+  CellResult result{judgement, cell.names};
+  if (const RunSummary* run = judgement.run) {
+    result.report = run->path;
+    result.report_verdict = run->verdict();
+    result.weak_evidence = required.weak_evidence_of(*run);
+    for (const char* name : {"label", "build", "device", "driver", "rocm"}) {
+      result.facts[name] = run->fact(name);
+    }
+    result.facts["programs_sha256"] = run->programs_sha256;
+  }
+  result.archive = cell.build().archive;
+  if (!result.archive.empty() && verdict_of(result.status) != Verdict::pass) {
+    result.reasons.push_back(fmt::format("The archive is {}.", result.archive));
+  }
+  return result;
+}
+
 std::string name_of_build(const Cell& cell, const CellRecord& wanted) {
   const EngineEntry& engine = *cell.engine;
   const auto last_part = [](const fs::path& path) { return (path / "").parent_path().filename().string(); };
@@ -113,22 +133,17 @@ CellResult troubled_cell(const Cell& cell, const std::string& cause) {
 
 CellResult judge_cell(const Cell& cell, const CellRecord& wanted, const std::string& suite,
                       std::span<const RunSummary* const> runs) {
-  const CellJudgement judgement = judge_runs(requirement_of(cell, wanted, suite), runs);
-  CellResult result{judgement, cell.names};
-  if (const RunSummary* run = judgement.run) {
-    result.report = run->path;
-    result.report_verdict = run->verdict();
-    result.weak_evidence = run->weak_evidence;
-    for (const char* name : {"label", "build", "device", "driver", "rocm"}) {
-      result.facts[name] = run->fact(name);
-    }
-    result.facts["programs_sha256"] = run->programs_sha256;
+  return result_of(cell, requirement_of(cell, wanted, suite), runs);
+}
+
+CellResult judge_for_gate(const Cell& cell, const CellRecord& wanted,
+                          std::span<const RunSummary* const> runs) {
+  CellRequirement required = requirement_of(cell, wanted, cell.gate_suite());
+  if (lacks_published_digest(cell)) {
+    required.weak_evidence = {
+        "GitHub gives no digest for its archive, so the report was matched by the archive's address."};
   }
-  result.archive = cell.build().archive;
-  if (!result.archive.empty() && verdict_of(result.status) != Verdict::pass) {
-    result.reasons.push_back(fmt::format("The archive is {}.", result.archive));
-  }
-  return result;
+  return result_of(cell, required, runs);
 }
 
 void doubt_if_unreadable(const Cell& cell, const std::vector<UnreadableFile>& unreadable,
@@ -155,11 +170,7 @@ MatrixResult run_gate(const Matrix& matrix, const std::set<std::string>& engines
     try {
       const std::vector<const RunSummary*>& runs = by_cell[cell.names.id];
       const CellRecord wanted = inputs.record_for(cell, runs);
-      result = judge_cell(cell, wanted, cell.gate_suite(), runs);
-      if (lacks_published_digest(cell) && !result.report.empty()) {
-        result.weak_evidence.emplace_back(
-            "GitHub gives no digest for its archive, so the report was matched by the archive's address.");
-      }
+      result = judge_for_gate(cell, wanted, runs);
       gate.builds[cell.names.engine] = name_of_build(cell, wanted);
       if (const auto failure = newer_failure_of(wanted, runs)) {
         gate.newer_failures.push_back({cell.names.engine, *failure});

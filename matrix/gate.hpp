@@ -50,6 +50,9 @@ struct MatrixResult {
 // `wanted` is the cell as it is now, and `runs` are those with its id.
 CellResult judge_cell(const Cell& cell, const CellRecord& wanted, const std::string& suite,
                       std::span<const RunSummary* const> runs);
+// The same, for the gate's suite, where `wanted` was found without downloading the build.
+CellResult judge_for_gate(const Cell& cell, const CellRecord& wanted,
+                          std::span<const RunSummary* const> runs);
 
 CellResult troubled_cell(const Cell& cell, const std::string& cause);
 

@@ -51,8 +51,9 @@ CellRecord Inputs::record_for(const Cell& cell, std::span<const RunSummary* cons
   }
   const std::string source = cell.build().source;
   for (const RunSummary* run : runs | std::views::reverse) {
-    if (const auto used = run->sources().find("build");
-        !run->community && used != run->sources().end() && used->second == source) {
+    if (const auto used = run->sources().find("build"); !run->community && !run->cell->build_sha256.empty() &&
+                                                        used != run->sources().end() &&
+                                                        used->second == source) {
       return record_with(cell, run->cell->build_sha256);
     }
   }

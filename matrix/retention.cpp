@@ -112,7 +112,7 @@ public:
       answers.erase("runs");
     }
     if (wanted_) {
-      const CellResult result = judge_cell(cell_, *wanted_, cell_.gate_suite(), runs);
+      const CellResult result = judge_for_gate(cell_, *wanted_, runs);
       answers["gate"] = {name_of(result.status), result.reasons, result.report};
     }
     return answers;

@@ -113,10 +113,11 @@ std::optional<CellJudgement> judge_latest(const CellRequirement& required, CellJ
   if (why_insufficient(required, run)) {
     return std::nullopt;
   }
-  if (required.needs_strong_evidence && !run.weak_evidence.empty() &&
+  const Words weak_evidence = required.weak_evidence_of(run);
+  if (required.needs_strong_evidence && !weak_evidence.empty() &&
       verdict_of(latest.status) == Verdict::pass) {
     latest.status = CellStatus::unchecked;
-    latest.reasons.push_back("The matrix file asks for strict evidence. " + join(run.weak_evidence, " "));
+    latest.reasons.push_back("The matrix file asks for strict evidence. " + join(weak_evidence, " "));
   }
   return latest;
 }
@@ -149,6 +150,12 @@ CellJudgement judge_without_usable_run(const CellRequirement& required,
 }
 
 }  // namespace
+
+Words CellRequirement::weak_evidence_of(const RunSummary& run) const {
+  Words all = run.weak_evidence;
+  all.insert(all.end(), weak_evidence.begin(), weak_evidence.end());
+  return all;
+}
 
 bool is_from_the_future(const std::string& started) {
   return started > timestamp(-1);

@@ -23,6 +23,10 @@ struct CellRequirement {
   // 0 for no limit.
   double max_age_days = 0;
   bool needs_strong_evidence = false;
+  // What is weak in the way that `cell` was found. It holds for every run.
+  Words weak_evidence;
+
+  Words weak_evidence_of(const RunSummary& run) const;
 };
 
 struct CellJudgement : Assessment {

@@ -14,8 +14,8 @@ namespace {
 // How many of the paths are `folder`, or lie in it.
 size_t count_inside(const std::set<fs::path>& paths, const fs::path& folder) {
   size_t count = 0;
-  for (auto path = paths.lower_bound(folder);
-       path != paths.end() && std::ranges::mismatch(folder, *path).in1 == folder.end(); ++path) {
+  for (auto path = paths.lower_bound(folder); path != paths.end() && starts_with_folder(*path, folder);
+       ++path) {
     ++count;
   }
   return count;
@@ -61,9 +61,8 @@ public:
   bool is_protected(const RunSummary& run) const {
     const fs::path path = path_of(run);
     return count_inside(link_targets_, path) != 0 ||
-           std::ranges::none_of(places_, [&](const fs::path& place) {
-             return std::ranges::mismatch(place, path).in1 == place.end();
-           });
+           std::ranges::none_of(places_,
+                                [&](const fs::path& place) { return starts_with_folder(path, place); });
   }
 
   std::set<fs::path> protected_paths() const {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "matrix/inputs.hpp"
-#include "matrix/run_store.hpp"
 #include "runners/cell_runner.hpp"
 
 namespace gfxcheck {
@@ -17,20 +16,23 @@ bool has_own_judgement(const CellResult& cell) {
 
 }  // namespace
 
-News review_run(const std::vector<Cell>& cells, const RunOptions& options, const Words& places,
-                const fs::path& index_file, MatrixResult& result, Progress& progress) {
+RunStore& PastRuns::store() {
+  try {
+    return store_ ? *store_ : store_.emplace(places_, index_file_);
+  } catch (const Error& error) {
+    // An index only saves time.
+    progress_.note("The history index was not used: " + message_unless_interrupted(error));
+    return store_.emplace(places_, "");
+  }
+}
+
+News review_run(const std::vector<Cell>& cells, const RunOptions& options, PastRuns& past,
+                MatrixResult& result) {
   if (std::ranges::none_of(result.cells, has_own_judgement)) {
     return {};
   }
-  std::optional<RunStore> store;
-  try {
-    store.emplace(places, index_file);
-  } catch (const Error& error) {
-    // An index only saves time.
-    progress.note("The history index was not used: " + message_unless_interrupted(error));
-    store.emplace(places, "");
-  }
-  result.unreadable = store->unreadable_messages();
+  RunStore& store = past.store();
+  result.unreadable = store.unreadable_messages();
   News news;
   Inputs inputs;
   for (size_t index = 0; index < cells.size(); ++index) {
@@ -39,7 +41,7 @@ News review_run(const std::vector<Cell>& cells, const RunOptions& options, const
     if (!has_own_judgement(judged)) {
       continue;
     }
-    std::vector<const RunSummary*> runs = store->runs_of(cell.names.id);
+    std::vector<const RunSummary*> runs = store.runs_of(cell.names.id);
     // Another gfxcheck may be running this cell right now. It answers for its own run.
     std::erase_if(runs, [&](const RunSummary* run) {
       return !run->complete && run->started >= options.started && run->verdict() != Verdict::fail;
@@ -52,7 +54,7 @@ News review_run(const std::vector<Cell>& cells, const RunOptions& options, const
         verdict_of(by_all_runs.status) != Verdict::pass) {
       judged = by_all_runs;
     }
-    doubt_if_unreadable(cell, store->unreadable(), judged);
+    doubt_if_unreadable(cell, store.unreadable(), judged);
   }
   return news;
 }

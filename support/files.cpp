@@ -80,6 +80,10 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
   return entries;
 }
 
+bool starts_with_folder(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
 bool is_inside(const fs::path& path, const fs::path& folder) {
   const fs::path relative = fs::weakly_canonical(path).lexically_relative(fs::weakly_canonical(folder));
   return !relative.empty() && *relative.begin() != "..";

@@ -26,7 +26,9 @@ std::vector<fs::path> list_folder(const fs::path& folder);
 // Whether there is a file at that path, and it is not empty.
 bool has_contents(const fs::path& file);
 
-// Whether `path` is `folder` or lies under it, once links are resolved.
+// Whether `path` is `folder` or lies under it, going by their names alone.
+bool starts_with_folder(const fs::path& path, const fs::path& folder);
+// The same, once links are resolved.
 bool is_inside(const fs::path& path, const fs::path& folder);
 
 // Makes the folder if need be, and tells why nothing can be written in it, if so.

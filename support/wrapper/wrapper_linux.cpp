@@ -55,8 +55,7 @@ std::set<fs::path> paths_needed_by(const Command& command) {
 std::vector<fs::path> paths_to_mount(const std::set<fs::path>& needed) {
   std::vector<fs::path> mounts;
   for (const fs::path& path : needed) {
-    const bool is_covered =
-        !mounts.empty() && std::ranges::mismatch(mounts.back(), path).in1 == mounts.back().end();
+    const bool is_covered = !mounts.empty() && starts_with_folder(path, mounts.back());
     if (!is_covered && path != "/" && path != "/usr") {
       mounts.push_back(path);
     }

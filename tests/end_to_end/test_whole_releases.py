@@ -135,6 +135,9 @@ class WholeReleases(MatrixTest):
         self.server.requests.clear()
         gated = self.gate("pass", GFXCHECK_CACHE=str(self.folder / "another machine"))
         self.assertRegex(gated["cells"][0]["weak_evidence"][0], "no digest")
+        self.write_release(evidence="strict")
+        self.assertRegex(self.gate("untested")["blockers"][0]["reasons"][0], "strict evidence.*no digest")
+        self.write_release()
         # The files are replaced under the same names.
         self.server.published["b100"] = datetime.datetime(2025, 6, 1, tzinfo=datetime.UTC)
         self.assertEqual(set(by_id(self.gate("untested")).values()), {"stale"})
