@@ -9,9 +9,10 @@ import subprocess
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from threading import Lock
+from threading import Lock, Semaphore, Timer
 
 from tests.testbed import parts
 from tests.testbed.faults import LAYER
@@ -21,6 +22,10 @@ OURS = ("quick", "standard")
 PEERS = ("test-llama-archs", "test-backend-ops")
 # An operation with more cases than this is cut by its first parameter.
 MOST_CASES = 200
+# The line that tells of a failing case. A run with faults ends at the first.
+OUR_FAILURE = re.compile(r"^\[\d+/\d+\] fail +(\S+) ")
+OPERATION_FAILURE = re.compile(r"[A-Z\d_]+\((.*)\): \S*FAIL")
+FAULT_STATUS = 1
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,15 @@ class Part:
     name: str
     command: tuple[str, ...]
 
+    def narrowed_to(self, case: str) -> "Part":
+        """The same, with only a case that failed. The options that choose cases come last."""
+        if self.checker in OURS:
+            return Part(self.checker, f"{self.name}@{case}", (*self.command[:-1], f"--only={case}"))
+        start = self.command[: self.command.index("-o") + 2]
+        return Part(
+            self.checker, f"{self.name}@{case.replace(' ', '')}", (*start, "-p", f"^{re.escape(case)}$")
+        )
+
 
 @dataclass(frozen=True)
 class Run:
@@ -36,6 +50,7 @@ class Run:
     seconds: float
     shaders: dict[str, tuple[int, str]]
     """By id: how many float instructions it has, and the name of one of its pipelines."""
+    failing_case: str = ""
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -48,6 +63,28 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="parts to run at once")
     parser.add_argument("--only", default="", help="a regular expression for CHECKER/PART, to save time")
+
+
+def run_to_first_failure(
+    command: list[str], environment: dict[str, str], failure: re.Pattern[str], limit: float
+) -> tuple[int, str]:
+    """Its status, and the case that failed."""
+    with subprocess.Popen(
+        command,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    ) as process:
+        watchdog = Timer(limit, process.kill)
+        watchdog.start()
+        found = next(filter(None, map(failure.search, process.stdout or ())), None)
+        if found:
+            process.kill()
+        status = process.wait()
+        watchdog.cancel()
+    return (FAULT_STATUS, found[1]) if found else (status, "")
 
 
 class Checkers:
@@ -67,6 +104,7 @@ class Checkers:
         self._journal.touch()
         self._runs = {key: Run(**run) for key, run in map(json.loads, self._journal.read_text().splitlines())}
         self._lock = Lock()
+        self._slots = Semaphore(arguments.jobs)
 
     def parts_of(self, checker: str) -> list[Part]:
         if checker in OURS:
@@ -79,16 +117,25 @@ class Checkers:
             if self._only.search(f"{checker}/{name}")
         ]
 
-    def run(self, part: Part, faults: tuple[str, ...] = (), attempt: int = 0) -> Run:
+    def run(self, part: Part, faults: tuple[str, ...] = (), attempt: int = 0, limit: float = 3600) -> Run:
+        """It is killed after `limit` seconds, since a fault can make a shader loop for ever."""
         key = " ".join([part.checker, part.name, str(attempt), *faults])
         if key not in self._runs:
-            run = self._start(part, faults)
+            with self._slots:
+                run = self._start(part, faults, limit)
             with self._lock, self._journal.open("a") as journal:
                 self._runs[key] = run
                 print(json.dumps([key, asdict(run)]), file=journal)
         return self._runs[key]
 
-    def _start(self, part: Part, faults: tuple[str, ...]) -> Run:
+    def earlier_runs(self, checker: str) -> Iterator[tuple[str, int, list[str], Run]]:
+        """Each with its part's name, its attempt and its faults."""
+        for key, run in self._runs.items():
+            whose, part, attempt, *faults = key.split(" ")
+            if whose == checker:
+                yield part, int(attempt), faults, run
+
+    def _start(self, part: Part, faults: tuple[str, ...], limit: float) -> Run:
         with tempfile.TemporaryDirectory() as scratch:
             log = Path(scratch, "shaders")
             log.touch()
@@ -97,15 +144,15 @@ class Checkers:
             # A healthy run's report is kept, for its margins.
             report = Path(scratch, "report") if faults else self._out / part.checker / part.name
             began = time.monotonic()
-            status = subprocess.run(
+            status, failing_case = run_to_first_failure(
                 [*part.command, *([f"--out={report}"] if part.checker in OURS else [])],
-                env=self._environment | own | {"GFXCHECK_LOCK_DIR": scratch},
-                capture_output=True,
-                check=False,
-            ).returncode
+                self._environment | own | {"GFXCHECK_LOCK_DIR": scratch},
+                OUR_FAILURE if part.checker in OURS else OPERATION_FAILURE,
+                limit,
+            )
             lines = (line.split(maxsplit=2) for line in log.read_text().splitlines())
             shaders = {shader: (int(count), name) for shader, count, name in lines}
-        return Run(status, time.monotonic() - began, shaders)
+        return Run(status, time.monotonic() - began, shaders, failing_case)
 
     def _output_of(self, *command: str | Path) -> str:
         return subprocess.check_output(command, env=self._environment, text=True, stderr=subprocess.DEVNULL)
@@ -117,7 +164,7 @@ class Checkers:
             text = re.sub(r"(?m)^\s*//.*", "", (parts.ROOT / "validation/suites.json").read_text())
             named = {name for entry in json.loads(text)["suites"][suite]["cases"] for name in entry["models"]}
             names = [name for name in names if name in named]
-        check = [str(GFXCHECK), "check", *self._options, f"--suite={suite}"]
+        check = [str(GFXCHECK), "check", *self._options, f"--suite={suite}", "--jobs=1", "--timeout=20"]
         return {name: [*check, f"--only={name}/*"] for name in names}
 
     def _architectures(self) -> dict[str, list[str]]:

@@ -16,6 +16,8 @@ from tests.testbed.program import GFXCHECK, Word, run, write_model
 class Cost:
     seconds: float
     megabytes: float
+    own_seconds: float
+    """Processor time in the last run, without the kernel's and the disk's."""
 
 
 def cost_of(status: int, *words: Word, repeats: int = 9) -> Cost:
@@ -26,12 +28,13 @@ def cost_of(status: int, *words: Word, repeats: int = 9) -> Cost:
     seconds, kilobytes = [], []
     for _ in range(1 + repeats):
         start = monotonic()
-        result = run("time", "--format=%M", *words)
+        result = run("time", "--format=%U %M", *words)
         seconds.append(monotonic() - start)
         if result.status != status:
             raise RuntimeError(f"{words} gave {result.status}: {result.errors}")
         kilobytes.append(int(result.errors.split()[-1]))
-    return Cost(statistics.median(seconds[1:] or seconds), max(kilobytes) * 1024 / 1e6)
+    own_seconds = float(result.errors.split()[-2])
+    return Cost(statistics.median(seconds[1:] or seconds), max(kilobytes) * 1024 / 1e6, own_seconds)
 
 
 def measure_audit() -> None:

@@ -1,17 +1,16 @@
 """Faults that nobody chose: which of them our suites catch, and which llama.cpp's own tests do.
 
 A fault replaces one float instruction, drawn from a shader that standard or test-llama-archs loads.
-A part runs with all the uncaught faults of its shaders at once. If it fails, they are halved until each
-culprit is alone. A fault is caught only if it fails a part alone, twice.
+A part runs with all the uncaught faults of its shaders at once. If a case fails, they are halved on
+that case until each culprit is alone. A fault is caught only if it fails alone, twice.
 """
 
 import argparse
 import random
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.checkers import OURS, PEERS, Checkers, Part, Run, add_options
-
-FAULT_STATUS = 1
+from benchmarks.checkers import FAULT_STATUS, OURS, PEERS, Checkers, Part, Run, add_options
 
 
 class Hunt:
@@ -26,28 +25,57 @@ class Hunt:
             self.survey: dict[Part, Run] = dict(zip(parts, pool.map(checkers.run, parts), strict=True))
         # A part that fails with no fault can't show one.
         self.sound = {part: run for part, run in self.survey.items() if run.status == 0}
+        # By a part's name: the faults that it has passed with.
+        self._survivors: dict[str, set[str]] = defaultdict(set)
+        for name, attempt, faults, run in checkers.earlier_runs(checker):
+            if run.status == 0:
+                self._survivors[name].update(faults)
+            elif attempt == 1 and is_failure(checker, run):
+                self.caught.update(faults)
 
     def look_for(self, faults: list[str]) -> None:
         def try_part(part: Part) -> None:
-            self._halve(part, [fault for fault in faults if shader_of(fault) in self.sound[part].shaders])
+            shaders = self.sound[part].shaders
+            untried = [fault for fault in faults if fault not in self._survivors[part.name]]
+            self._search(part, [fault for fault in untried if shader_of(fault) in shaders])
 
         with ThreadPoolExecutor(self._jobs) as pool:
             list(pool.map(try_part, sorted(self.sound, key=lambda part: self.sound[part].seconds)))
 
-    def _fails(self, part: Part, faults: list[str], attempt: int = 0) -> bool:
-        status = self._checkers.run(part, tuple(faults), attempt).status
-        # A peer's crash counts for it. Our "no verdict" does not count for us.
-        return status == FAULT_STATUS if part.checker in OURS else status != 0
+    def _uncaught(self, faults: list[str]) -> list[str]:
+        return [fault for fault in faults if fault not in self.caught]
 
-    def _halve(self, part: Part, faults: list[str]) -> None:
-        faults = [fault for fault in faults if fault not in self.caught]
-        if not faults or not self._fails(part, faults):
+    def _search(self, part: Part, faults: list[str]) -> None:
+        limit = 30 + 3 * self.sound[part].seconds
+        while faults := self._uncaught(faults):
+            run = self._checkers.run(part, tuple(faults), limit=limit)
+            if not is_failure(part.checker, run):
+                return
+            if run.failing_case:
+                self._halve(part.narrowed_to(run.failing_case), faults, limit)
+            if self._uncaught(faults) == faults:
+                # It crashed, or the case does not fail without those before it.
+                self._halve(part, faults, limit)
+                return
+
+    def _halve(self, part: Part, faults: list[str], limit: float) -> None:
+        faults = self._uncaught(faults)
+
+        def fails(attempt: int) -> bool:
+            return is_failure(part.checker, self._checkers.run(part, tuple(faults), attempt, limit))
+
+        if not faults or not fails(0):
             return
         if len(faults) > 1:
-            self._halve(part, faults[: len(faults) // 2])
-            self._halve(part, faults[len(faults) // 2 :])
-        elif self._fails(part, faults, attempt=1):
+            self._halve(part, faults[: len(faults) // 2], limit)
+            self._halve(part, faults[len(faults) // 2 :], limit)
+        elif fails(1):
             self.caught.update(faults)
+
+
+def is_failure(checker: str, run: Run) -> bool:
+    """A peer's crash or hang counts for it. Our "no verdict" does not count for us."""
+    return run.status == FAULT_STATUS if checker in OURS else run.status != 0
 
 
 def shader_of(fault: str) -> str:
@@ -67,10 +95,10 @@ def share(caught: set[str], among: set[str]) -> str:
     return f"{len(caught & among)} of {len(among)} ({len(caught & among) / max(1, len(among)):.0%})"
 
 
-def print_results(hunts: dict[str, Hunt], drawn: int, shaders: dict[str, tuple[int, str]]) -> None:
-    by_peers = hunts[PEERS[0]].caught | hunts[PEERS[1]].caught
-    by_us = hunts["standard"].caught
-    print(f"Of {drawn} faults, {len(by_peers | by_us)} are caught by someone.")
+def print_results(hunts: dict[str, Hunt], drawn: set[str], shaders: dict[str, tuple[int, str]]) -> None:
+    by_peers = (hunts[PEERS[0]].caught | hunts[PEERS[1]].caught) & drawn
+    by_us = hunts["standard"].caught & drawn
+    print(f"Of {len(drawn)} faults, {len(by_peers | by_us)} are caught by someone.")
     for name, hunt in hunts.items():
         others, whose = (by_peers, "a peer") if name in OURS else (by_us, "standard")
         seconds = sum(run.seconds for run in hunt.survey.values())
@@ -100,16 +128,22 @@ def main() -> None:
         for run in hunts[name].sound.values()
         for shader, facts in run.shaders.items()
     }
-    drawn = 0
+    drawn: set[str] = set()
     for faults in draw_faults(shaders, arguments.seed):
-        drawn += len(faults)
-        for hunt in hunts.values():
-            hunt.look_for(faults)
+        drawn.update(faults)
+        # Side by side, so that one hunt's last part leaves no core idle.
+        with ThreadPoolExecutor() as pool:
+            others = [pool.submit(hunts[name].look_for, faults) for name in PEERS]
+            hunts["quick"].look_for(faults)
             # Standard has every case of quick.
             hunts["standard"].caught |= hunts["quick"].caught
-        if len(set().union(*(hunt.caught for hunt in hunts.values()))) >= arguments.caught:
+            hunts["standard"].look_for(faults)
+            for other in others:
+                other.result()
+        caught = set().union(*(hunt.caught for hunt in hunts.values())) & drawn
+        print_results(hunts, drawn, shaders)
+        if len(caught) >= arguments.caught:
             break
-    print_results(hunts, drawn, shaders)
 
 
 if __name__ == "__main__":

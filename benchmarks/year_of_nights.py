@@ -46,10 +46,11 @@ def main() -> None:
                 ("prune", ["matrix", "prune", "--yes"]),
             ):
                 cost = cost_of(0, GFXCHECK, *words, matrix, reports, repeats=0)
-                each = (
-                    f"{1e6 * cost.seconds / count:.0f} us and {1000 * cost.megabytes / count:.1f} kB a report"
+                print(
+                    f"  {name}: {cost.seconds:.1f} s, of which {cost.own_seconds:.1f} s in the program, "
+                    f"and {cost.megabytes:.0f} MB",
+                    flush=True,
                 )
-                print(f"  {name}: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB; {each}", flush=True)
             shutil.rmtree(reports)
 
 

@@ -8,6 +8,7 @@ gfxcheck_layer(causes ON validation SOURCES
   bisect/state.cpp
   bisect/tester.cpp
   locate/culprit.cpp
+  locate/earlier_check.cpp
   locate/experiments.cpp
   locate/locate.cpp
   locate/reproduction.cpp

@@ -26,7 +26,8 @@ double cost_of(const Report& report, const CaseResult& result) {
   if (model == report.models.end()) {
     return 0;
   }
-  const auto bytes = static_cast<double>(fs::file_size(model->path));
+  std::error_code gone;
+  const auto bytes = static_cast<double>(fs::file_size(model->path, gone));
   if (result.scenario == speed_scenario) {
     return bytes * 1e6;
   }

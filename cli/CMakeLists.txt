@@ -10,6 +10,7 @@ gfxcheck_layer(cli ON dashboards SOURCES
   bisect.cpp
   check.cpp
   command_line.cpp
+  compare.cpp
   completion.cpp
   dashboard.cpp
   doctor.cpp
@@ -24,6 +25,7 @@ gfxcheck_layer(cli ON dashboards SOURCES
   matrix_plan.cpp
   matrix_prune.cpp
   matrix_run.cpp
+  personal_request.cpp
   posting.cpp
   program.cpp
   runtime.cpp

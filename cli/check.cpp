@@ -1,7 +1,9 @@
 #include "cli/commands.hpp"
 #include "dashboards/run_files.hpp"
+#include "dashboards/terminal_cases.hpp"
 #include "dashboards/terminal_progress.hpp"
 #include "dashboards/terminal_summary.hpp"
+#include "report/json_values.hpp"
 #include "report/policy.hpp"
 #include "report/report_folder.hpp"
 #include "report/report_json.hpp"
@@ -12,6 +14,10 @@ namespace {
 
 NextSteps next_steps(const CheckArguments& arguments, const fs::path& folder) {
   NextSteps next{{"gfxcheck"}, arguments.request.engine_flags, folder, find_installed_engines()};
+  const CheckRequest& request = arguments.request;
+  next.locates_by_report =
+      request.reference.empty() && request.goldens.empty() && request.timeout == CheckRequest().timeout;
+  next.shows_margins = arguments.shows_margins;
   bool dropping = false;
   for (const std::string& word : arguments.command_line) {
     if (word.starts_with("--")) {
@@ -36,13 +42,39 @@ void skip_if_absent(const CheckRequest& request) {
   }
 }
 
-ExitCode run_suite(const CheckArguments& arguments, const CheckRequest& request) {
+std::string case_list_json(const std::vector<CaseResult>& cases) {
+  Json listed = Json::array();
+  for (const CaseResult& each : cases) {
+    listed.push_back({{"id", each.id()},
+                      {"device", each.device},
+                      {"applicable", each.status != Status::skip},
+                      {"detail", each.detail}});
+  }
+  return json_text({{"format", 1}, {"command", "list"}, {"cases", listed}});
+}
+
+void set_aside_earlier_report(const fs::path& out, Progress& progress) {
+  const fs::path report = out / report_file_name;
+  if (fs::is_regular_file(report)) {
+    const fs::path kept = fs::path(report).concat(".old");
+    move_into_place(report, kept);
+    progress.note(fmt::format("{} has an earlier report. It is now {}, and its logs may be replaced.",
+                              out.string(), kept.string()));
+  }
+}
+
+ExitCode run_suite(const CheckArguments& arguments, const CheckRequest& request, TerminalProgress& progress) {
   if (arguments.for_bisect) {
     skip_if_absent(request);
   }
-  TerminalProgress progress;
   CheckSetup setup(request, progress);
-  const fs::path out = out_folder(arguments);
+  if (arguments.lists) {
+    const std::vector<CaseResult> cases = setup.list();
+    progress.finish();
+    fmt::print("{}", arguments.json ? case_list_json(cases) : terminal_case_list(cases));
+    return ExitCode::pass;
+  }
+  const fs::path out = out_folder(arguments, progress);
   remove_run_files(out);
   const Report report = setup.run(out);
   write_run_files(report, out, progress);
@@ -61,7 +93,7 @@ CheckRequest request_of(const CheckArguments& arguments) {
   return request;
 }
 
-fs::path out_folder(const CheckArguments& arguments) {
+fs::path out_folder(const CheckArguments& arguments, Progress& progress) {
   fs::path folder = arguments.out.empty() ? new_run_folder(default_out_folder) : fs::path(arguments.out);
   if (const std::error_code error = try_writing_in(folder)) {
     throw bad_input("cannot write in {}: {}. Name another folder with --out.", folder.string(),
@@ -72,17 +104,20 @@ fs::path out_folder(const CheckArguments& arguments) {
     throw bad_input("another gfxcheck is writing in {}. Wait for it, or name another folder with --out.",
                     folder.string());
   }
+  set_aside_earlier_report(folder, progress);
   return folder;
 }
 
 ExitCode check(const CheckArguments& arguments) {
-  return run_suite(arguments, request_of(arguments));
+  TerminalProgress progress;
+  return run_suite(arguments, personal_request_of(arguments, progress), progress);
 }
 
 ExitCode bench(const CheckArguments& arguments) {
   CheckRequest request = request_of(arguments);
   request.suite = speed_suite;
-  return run_suite(arguments, request);
+  TerminalProgress progress;
+  return run_suite(arguments, request, progress);
 }
 
 }  // namespace gfxcheck::cli

@@ -65,6 +65,7 @@ public:
         "Exit status: 0 pass, 1 a fault was found, 2 wrong usage or unreadable input, 125 no verdict.");
     add_check();
     add_locate();
+    add_compare();
     add_bisect();
     add_bench();
     add_matrix();
@@ -170,19 +171,52 @@ private:
         command(app_, "check", "Check that an engine computes the right logits on a GPU",
                 "check --engine ./llama-b11669 --model qwen3.gguf -- --flash-attn on", check_, check);
     add_suite_options(app);
+    add_personal_options(app);
+    app.add_flag("--list", check_.lists, "Show the cases, and run none");
+    app.add_flag("--margins", check_.shows_margins, "Show the share of its limit that each case used");
     app.add_flag("--for-bisect", check_.for_bisect, "Exit with 125 if the build is unusable");
+  }
+
+  void add_personal_options(CLI::App& app) {
+    CLI::Option* prompt =
+        app.add_option_function<std::string>(
+               "--prompt", [this](const std::string& text) { check_.prompt = text; },
+               "Your own text for each --model to answer. Your llama.cpp command line may follow --")
+            ->type_name("TEXT");
+    option(app, "--prompt-file", "FILE", check_.prompt_file, "The same, from a file")->excludes(prompt);
+    option(app, "--op", "NAME", check_.request.operations,
+           "Only cases that reach this ggml operation, such as MUL_MAT_ID or MUL_MAT:q4_K");
+  }
+
+  void add_compare() {
+    CLI::App& app = command(app_, "compare", "Show what newly fails, and what moved, between two checks",
+                            "compare gfxcheck-out/0001 gfxcheck-out/0002", compare_, compare);
+    option(app, "first", "REPORT", compare_.first, "The earlier report.json, or its folder")->required();
+    option(app, "second", "REPORT", compare_.second, "The later one. A new failure in it gives the status 1")
+        ->required();
   }
 
   void add_suite_options(CLI::App& app) {
     add_engine_options(app, "to check, besides the canaries");
     option(app, "--suite", suites, check_.request.suite, "The default is quick");
+    option(app, "--jobs", "N", check_.request.jobs,
+           "Engine processes at once. The default is as many as the cores and the free memory allow")
+        ->check(CLI::Range(1, 1024).description(""));
   }
 
   void add_locate() {
     CLI::App& app =
         command(app_, "locate", "Find a failure's smallest set-up, first wrong operation and likely culprit",
-                "locate --engine ./llama-b11669 --only dense-q8_0/decode", check_, locate);
+                "locate gfxcheck-out/0007", check_, locate);
     add_suite_options(app);
+    add_personal_options(app);
+    CLI::Option* report =
+        option(app, "report", "REPORT", check_.report,
+               "A check of yours to go on from. Without it, the options say what to check first");
+    for (const char* recorded : {"--server", "--device", "--driver", "--rocm", "--env", "--wrapper",
+                                 "--model", "--seed", "--suite", "--prompt", "--prompt-file", "--op"}) {
+      report->excludes(recorded);
+    }
     option(app, "--other-driver", "ICD.json", check_.other_drivers,
            "A second Vulkan driver to try the build on. The default is those that are installed");
     option(app, "--other-rocm", "DIR", check_.other_rocms, "A second ROCm install to try the build on");
@@ -376,6 +410,8 @@ private:
     CLI::Option* to = option(app, "--to", "URL", submit_.collector,
                              "Post it to a collector, once you say yes. A runner gives GFXCHECK_TOKEN")
                           ->excludes(file);
+    app.add_flag("--with-prompt", submit_.with_prompt,
+                 "Keep your own prompt, and what the model wrote after it");
     app.add_flag("--yes", submit_.yes, "Send it without asking");
     app.add_flag("--verify", submit_.verifies, "Only check that these files are as --file wrote them")
         ->excludes(markdown, file, to);
@@ -480,6 +516,7 @@ private:
   CLI::App app_{"Checks that LLM inference on a GPU computes the right thing.", "gfxcheck"};
   std::function<ExitCode()> action_;
   CheckArguments check_;
+  CompareArguments compare_;
   MatrixArguments matrix_;
   DashboardArguments dashboard_;
   SubmitArguments submit_;

@@ -48,7 +48,16 @@ struct CheckArguments {
   // As typed, up to the engine's flags.
   Words command_line;
 
+  // Only check and locate have these.
+  std::optional<std::string> prompt;
+  std::string prompt_file;
+
+  // Only check has these.
+  bool lists = false;
+  bool shows_margins = false;
+
   // Only locate has these.
+  std::string report;
   Words other_drivers;
   Words other_rocms;
   bool brief = false;
@@ -57,11 +66,20 @@ struct CheckArguments {
   BisectRequest bisection;
 };
 CheckRequest request_of(const CheckArguments& arguments);
-fs::path out_folder(const CheckArguments& arguments);
+// The same for check and locate, which also take a prompt and a pasted llama.cpp command line.
+CheckRequest personal_request_of(CheckArguments arguments, Progress& progress);
+fs::path out_folder(const CheckArguments& arguments, Progress& progress);
 ExitCode check(const CheckArguments& arguments);
 ExitCode bench(const CheckArguments& arguments);
 ExitCode locate(const CheckArguments& arguments);
 ExitCode bisect(const CheckArguments& arguments);
+
+struct CompareArguments {
+  std::string first;
+  std::string second;
+  bool json = false;
+};
+ExitCode compare(const CompareArguments& arguments);
 
 struct MatrixArguments {
   std::string file;
@@ -115,6 +133,7 @@ struct SubmitArguments {
   std::string collector;
   bool yes = false;
   bool verifies = false;
+  bool with_prompt = false;
   bool json = false;
 };
 ExitCode submit(const SubmitArguments& arguments);

@@ -31,7 +31,7 @@ Causes causes_near(const Words& places) {
   return Causes(find_reports(folders));
 }
 
-std::vector<Submission> prepare(const Words& places, bool as_runner) {
+std::vector<Submission> prepare(const Words& places, Sharing sharing) {
   std::vector<fs::path> files = find_reports(places).files;
   // A folder holds other JSON too. A file that is named must be a report.
   std::erase_if(files, [&](const fs::path& file) {
@@ -45,7 +45,7 @@ std::vector<Submission> prepare(const Words& places, bool as_runner) {
   std::vector<Submission> submissions;
   submissions.reserve(files.size());
   for (const fs::path& file : files) {
-    submissions.push_back(prepare_submission(file, causes, as_runner));
+    submissions.push_back(prepare_submission(file, causes, sharing));
   }
   return submissions;
 }
@@ -150,7 +150,8 @@ ExitCode submit(const SubmitArguments& arguments) {
     throw bad_input(
         "with --json there is no asking before it sends. Look at it without --to, then give --yes.");
   }
-  const std::vector<Submission> submissions = prepare(arguments.reports, !token.empty());
+  const std::vector<Submission> submissions =
+      prepare(arguments.reports, {!token.empty(), arguments.with_prompt});
   if (!arguments.markdown.empty() && submissions.size() > 1) {
     throw bad_input("--markdown is for one report, and there are {}. Name one.", submissions.size());
   }

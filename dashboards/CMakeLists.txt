@@ -9,11 +9,13 @@ gfxcheck_layer(dashboards ON runners SOURCES
   run_files.cpp
   terminal_audit.cpp
   terminal_bisection.cpp
+  terminal_cases.cpp
   terminal_doctor.cpp
   terminal_explanation.cpp
   terminal_lines.cpp
   terminal_location.cpp
   terminal_matrix.cpp
+  terminal_models.cpp
   terminal_progress.cpp
   terminal_speed.cpp
   terminal_summary.cpp

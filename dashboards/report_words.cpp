@@ -84,6 +84,13 @@ std::string reproducing_command(const ReportFile& file, const CaseResult* one_ca
   for (const ModelRecord& model : report.models) {
     add_option(words, "--model", model.is_canary ? "" : model.path);
   }
+  for (const std::string& operation : report.operations) {
+    add_option(words, "--op", operation);
+  }
+  if (one_case != nullptr ? one_case->is_own_prompt()
+                          : std::ranges::any_of(report.cases, &CaseResult::is_own_prompt)) {
+    add_option(words, "--prompt", report.prompt.empty() ? "A PRIVATE TEXT" : report.prompt);
+  }
   const bool stands_alone =
       one_case != nullptr && one_case->model != engine_cases && one_case->scenario != screening_scenario;
   for (const std::string& glob : stands_alone ? Lines{one_case->id()} : report.only) {

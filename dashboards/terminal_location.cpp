@@ -45,7 +45,9 @@ std::string smallest_text(const SmallestSetup& smallest) {
     parts.push_back(fmt::format("after a context of {}", smallest.shape->context));
   }
   parts.emplace_back(settings.flash_attention ? "with flash attention" : "");
-  parts.push_back(settings.kv != KvType::f16 ? fmt::format("with a {} cache", name_of(settings.kv)) : "");
+  parts.push_back(settings.cache_type() != Settings().cache_type()
+                      ? fmt::format("with a {} cache", settings.cache_type())
+                      : "");
   parts.push_back(settings.sequences > 1 ? "with " + counted(settings.sequences, "sequence") : "");
   parts.emplace_back(settings.unified_cache ? "in one cache" : "");
   parts.emplace_back(settings.placement != Placement::one_device ? name_of(settings.placement) : "");
@@ -101,7 +103,9 @@ std::string terminal_location(const Location& location, const fs::path& folder) 
        section("Cured by", switch_lines(location.switches)),
        section("Culprit", sought_culprit ? culprit : Lines()),
        section("Reproduce", location.reproduction ? reproduction_lines(*location.reproduction) : Lines()),
-       section("All of it", {(folder / location_file_name).string()})});
+       section("All of it", {(folder / location_file_name).string()}),
+       section("Bug report",
+               {shell_command({"gfxcheck", "submit", folder.string(), "--markdown", "bug.md"})})});
 }
 
 }  // namespace gfxcheck

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "dashboards/report_words.hpp"
-#include "dashboards/terminal_lines.hpp"
+#include "dashboards/terminal_cases.hpp"
+#include "dashboards/terminal_models.hpp"
 #include "dashboards/terminal_speed.hpp"
 #include "host/runtime.hpp"
 #include "report/policy.hpp"
@@ -38,6 +39,9 @@ std::string headline(const Report& report) {
 // A pass of ours must not be taken for a pass of what the user really runs.
 Lines opening(const Report& report, const NextSteps& next) {
   Lines lines{headline(report)};
+  if (has_suspect_model(report) && judge(report).verdict == Verdict::pass) {
+    lines.push_back(fmt::format("{}The engine is right, but your model is probably not.", indent));
+  }
   if (!report.engine.is_control) {
     return lines;
   }
@@ -57,10 +61,9 @@ Lines opening(const Report& report, const NextSteps& next) {
 
 void add_texts(const CaseResult& result, Lines& lines) {
   const auto text = std::ranges::max_element(result.texts, {}, &TextResult::disputed);
-  if (text != result.texts.end() && text->disputed > 0) {
-    lines.push_back(fmt::format("{}Prompt:     {}", indent, text->prompt));
-    lines.push_back(fmt::format("{}It wrote:   {}", indent, text->text));
-    lines.push_back(fmt::format("{}Reference:  {}", indent, text->reference_text));
+  // The user's own prompt has a paragraph of its own.
+  if (text != result.texts.end() && text->disputed > 0 && !result.is_own_prompt()) {
+    add_text(*text, lines);
   }
 }
 
@@ -161,10 +164,10 @@ void add_warnings(const Report& report, Lines& lines) {
     }
   }
   for (const Finding& finding : findings) {
-    // A skipped case's line, or the line about the GPU's share, tells these.
-    const bool told = finding.kind == finding_class::unsupported_model ||
-                      finding.kind == finding_class::unsupported_setting ||
-                      finding.kind == finding_class::partial_offload;
+    // These have lines of their own.
+    const bool told =
+        finding.kind == finding_class::suspect_model || finding.kind == finding_class::unsupported_model ||
+        finding.kind == finding_class::unsupported_setting || finding.kind == finding_class::partial_offload;
     if (finding.severity == Severity::warning && !told && std::ranges::count(seen, finding.message) == 0) {
       seen.push_back(finding.message);
       lines.push_back(trim(fmt::format("note  {} {}", finding.message, finding.remedy)).insert(0, "  "));
@@ -187,7 +190,9 @@ void add_next_steps(const Report& report, const NextSteps& next, Lines& lines) {
         first->scenario != speed_scenario && first->model != probe_cases && !report.engine.sha256.empty()) {
       words[1] = "locate";
       std::erase(words, "--for-bisect");
-      lines.push_back("  Find the cause:      " + shell_command(words));
+      lines.push_back(
+          "  Find the cause:      " +
+          shell_command(next.locates_by_report ? Lines{"gfxcheck", "locate", next.folder.string()} : words));
     }
   }
   if (first != report.cases.end() && !first->log_file.empty()) {
@@ -196,7 +201,8 @@ void add_next_steps(const Report& report, const NextSteps& next, Lines& lines) {
   const fs::path page = next.folder / report_page_name;
   lines.push_back("  The whole report:    " +
                   (fs::exists(page) ? page : next.folder / report_file_name).string());
-  if (judge(report).verdict != Verdict::untested) {
+  if (const Verdict verdict = judge(report).verdict;
+      verdict == Verdict::fail || (verdict == Verdict::pass && !has_suspect_model(report))) {
     lines.push_back("  Share this result:   gfxcheck submit " +
                     shell_quote((next.folder / report_file_name).string()));
   }
@@ -212,6 +218,8 @@ std::string terminal_summary(const Report& report, const NextSteps& next) {
   if (const Lines pattern = pattern_of_failures(report); !pattern.empty()) {
     paragraphs.push_back({"  " + join(pattern, " ")});
   }
+  std::ranges::move(model_paragraphs(report), std::back_inserter(paragraphs));
+  paragraphs.push_back(next.shows_margins ? margin_lines(report) : Lines());
   std::ranges::move(speed_paragraphs(report), std::back_inserter(paragraphs));
   Lines& remarks = paragraphs.emplace_back();
   if (const Judgement judgement = judge(report); judgement.verdict == Verdict::untested) {

@@ -12,6 +12,9 @@ struct NextSteps {
   fs::path folder;
   // To suggest, after a check of the built-in engine.
   std::vector<InstalledEngine> installed;
+  // The report holds all that locate needs, so the command can name only the report.
+  bool locates_by_report = false;
+  bool shows_margins = false;
 };
 
 // The answer, then the evidence, then what to do.

@@ -1,6 +1,8 @@
 gfxcheck_layer(engine ON model SOURCES
   factory.cpp
+  launch_memory.cpp
   logits.cpp
+  pasted_command.cpp
   scenario.cpp
   child/child_session.cpp
   child/connection.cpp
@@ -43,11 +45,13 @@ gfxcheck_layer(engine ON model SOURCES
   llama/server_session.cpp
   llama/switches.cpp
   llama/tap_session.cpp
+  llama/tokenizing.cpp
   llama/user_flags.cpp
   server/connection.cpp
   server/model_identity.cpp
   server/ollama_rows.cpp
   server/one_row_requests.cpp
+  server/prompt_requests.cpp
   server/server_engine.cpp
   server/text_requests.cpp
   server/token_requests.cpp

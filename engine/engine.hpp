@@ -44,6 +44,8 @@ struct Device {
   bool integrated = false;
   // Why the engine can't use this device, as the end of a sentence that starts "The engine". Empty if it can.
   std::string obstacle;
+  // When the engine started. 0 if it does not tell.
+  uint64_t free_bytes = 0;
 };
 
 // Why an engine did not finish. Telling what fault that is, is the judges' work.
@@ -152,6 +154,24 @@ struct Launch {
   // The positions that the longest sequence needs.
   int length = 0;
   Disturbance disturbance;
+  // Other engine processes may run at the same time.
+  bool shares_cores = false;
+};
+
+// Generous: the device memory that a session takes, with its driver's. `context` is for all its sequences.
+uint64_t usual_memory_for(const Launch& launch, uint64_t context);
+
+// Text for a model to read.
+struct Prompt {
+  // It goes through the model's chat template, if there is one.
+  std::string users_turn;
+  // It follows as it is, so after a template it is the start of the reply.
+  std::string rest;
+};
+
+struct PromptTokens {
+  Tokens tokens;
+  bool has_template = false;
 };
 
 // One model, loaded with one set of settings. After a crash or a hang, the next run loads it again.
@@ -220,6 +240,8 @@ struct PerplexityTool {
   Environment environment;
   // What a wrapper must show for the tool to run.
   std::vector<fs::path> needed_paths;
+  // Those of the user's flags that it takes.
+  std::vector<std::string> flags;
 };
 
 // What an engine says about itself, before any model is loaded.
@@ -250,7 +272,8 @@ struct EngineInfo {
 
 // Something that turns a model and a scenario into logits. It captures and never judges.
 // Life cycle: get one from factory.hpp and read its info. For each scenario, adapt the settings. Then open
-// one session for the scenarios whose adapted settings are equal, and run them.
+// one session for the scenarios whose adapted settings are equal, and run them. Sessions may be opened and
+// run on several threads at once, one thread to a session.
 class Engine {
 public:
   virtual ~Engine() = default;
@@ -262,6 +285,14 @@ public:
   virtual std::unique_ptr<Session> open(const Launch& launch) const = 0;
   // The same engine, started in another way. Null unless it `can_be_started`.
   virtual std::unique_ptr<Engine> restarted_with(const EngineOptions& /*options*/) const { return nullptr; }
+
+  virtual uint64_t memory_for(const Launch& launch) const {
+    return usual_memory_for(launch, static_cast<uint64_t>(launch.length) * launch.settings.sequences);
+  }
+  // By the engine's own template and tokenizer. Nothing if it has none, or can't load the model.
+  virtual std::optional<PromptTokens> tokenize(const Gguf& /*model*/, const Prompt& /*prompt*/) const {
+    return std::nullopt;
+  }
 
   // The blind spots in its info, and any that its sessions have met since.
   virtual std::vector<std::string> blind_spots() const { return info().blind_spots; }

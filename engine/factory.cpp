@@ -51,6 +51,14 @@ std::string projector_in(const Words& flags) {
   return llama::UserFlags(flags).projector();
 }
 
+Words adjustments_in(const Words& flags) {
+  return llama::UserFlags(flags).adjustments();
+}
+
+std::vector<fs::path> files_of_adjustments(const Words& adjustments) {
+  return llama::files_named_in(adjustments);
+}
+
 std::unique_ptr<Engine> make_control(const EngineOptions& options) {
   return make_builtin_engine({.environment = options.environment,
                               .timeout_seconds = options.timeout_seconds,

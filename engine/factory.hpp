@@ -25,6 +25,9 @@ Words backends_of_engine(const std::string& name);
 
 // The projector that the user's engine flags name. Empty if they name none.
 std::string projector_in(const Words& flags);
+// Those of them that change a model's right answer, and the files that those name.
+Words adjustments_in(const Words& flags);
+std::vector<fs::path> files_of_adjustments(const Words& adjustments);
 
 // The engine that runs beside another one, to tell a build's faults from a driver's. It gets the same
 // environment, and no flags.

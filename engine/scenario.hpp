@@ -37,8 +37,12 @@ struct Settings {
   bool cpu_may_help = false;
   // HIP or CUDA puts the model in memory that the GPU shares with the CPU.
   bool unified_memory = false;
+  // The cache holds 32-bit floats. It is held to the limits of `kv`, which is then f16.
+  bool f32_cache = false;
 
   bool operator==(const Settings&) const = default;
+  // llama.cpp's name for it.
+  std::string cache_type() const { return std::string(f32_cache ? "f32" : name_of(kv)); }
   bool splits() const {
     return placement != Placement::one_device && placement != Placement::partial_offload;
   }

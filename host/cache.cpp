@@ -78,6 +78,13 @@ void Cache::trim() const {
   }
 }
 
+void Cache::remove_leftovers() const {
+  for (const fs::path& folder :
+       {temporary_files_folder(), canaries(), goldens(), downloads(), unpacked(), wrappers()}) {
+    gfxcheck::remove_leftovers(folder);
+  }
+}
+
 std::string Cache::sha256_of(const fs::path& file) const {
   constexpr uintmax_t large = uintmax_t{32} << 20U;
   const std::string stamp = file_stamp(file);

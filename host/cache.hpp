@@ -28,6 +28,10 @@ public:
   fs::path downloads() const { return root_ / "downloads"; }
   fs::path unpacked() const { return root_ / "unpacked"; }
   fs::path wrappers() const { return root_ / "wrappers"; }
+  fs::path examinations() const { return root_ / "examinations"; }
+
+  // Removes what killed runs left in it, and among the system's temporary files.
+  void remove_leftovers() const;
 
   // Reads a large file only if it has changed since it was last hashed.
   std::string sha256_of(const fs::path& file) const;

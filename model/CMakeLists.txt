@@ -15,6 +15,7 @@ gfxcheck_layer(model ON host SOURCES
   blocks/transformer.cpp
   blocks/vision_transformer.cpp
   byte_pair_tokenizer.cpp
+  chat_forms.cpp
   formats.cpp
   gguf.cpp
   gguf_writer.cpp
@@ -28,8 +29,9 @@ gfxcheck_layer(model ON host SOURCES
   sentencepiece_tokenizer.cpp
   symbol_merging.cpp
   tokenizer.cpp
+  weight_damage.cpp
 )
 # The loops that decode weights rely on the vectoriser.
-set_source_files_properties(formats.cpp lattice_formats.cpp PROPERTIES COMPILE_OPTIONS "${GFXCHECK_NUMERIC_OPTIONS}")
+set_source_files_properties(formats.cpp lattice_formats.cpp weight_damage.cpp PROPERTIES COMPILE_OPTIONS "${GFXCHECK_NUMERIC_OPTIONS}")
 target_link_libraries(gfxcheck_model PRIVATE fp16 PkgConfig::pcre2 PkgConfig::re2)
 target_include_directories(gfxcheck_model PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

@@ -71,6 +71,9 @@ Graph build_graph(const Gguf& model) {
   FileTensors tensors(model);
   Graph graph = build_graph(model.metadata(), model.vocabulary_size(), tensors);
   tensors.reject_unused(graph.obstacles);
+  if (!model.adjustments().empty()) {
+    graph.obstacles.push_back("the flag " + model.adjustments().front());
+  }
   if (const Gguf* projector = model.projector(); projector != nullptr && graph.obstacles.empty()) {
     FileTensors vision_tensors(*projector);
     graph.vision = std::make_shared<VisionEncoder>(

@@ -77,13 +77,23 @@ GgufContents parse_gguf(Bytes bytes, const std::string& name) {
   if (!std::has_single_bit(alignment)) {
     throw Error(damaged);
   }
+  size_t after_last = offsets.empty() ? 0 : bytes.size();
   for (size_t index = 0; index < offsets.size(); ++index) {
     Tensor& tensor = contents.tensors[index];
     ByteReader data = reader;
     data.take((alignment - data.offset() % alignment) % alignment);
+    const size_t size = tensor.format != nullptr ? tensor.format->row_bytes(tensor.value_count()) : 0;
+    if (offsets[index] > data.remaining() || size > data.remaining() - offsets[index]) {
+      throw bad_input(
+          "{} is truncated: it ends before the end of the tensor {} (suspect-model). Compare its size with "
+          "that on the page that it came from, and download it again.",
+          name, tensor.name);
+    }
     data.take(offsets[index]);
-    tensor.data = data.take(tensor.format != nullptr ? tensor.format->row_bytes(tensor.value_count()) : 0);
+    tensor.data = data.take(size);
+    after_last = std::min(after_last, tensor.format != nullptr ? data.remaining() : 0);
   }
+  contents.surplus_bytes = after_last < alignment ? 0 : after_last;
   return contents;
 }
 
@@ -123,6 +133,7 @@ Metadata Gguf::add_part(const fs::path& path) {
       throw bad_input("{} holds the tensor {} twice. Download it again.", path.string(), tensor.name);
     }
   }
+  surplus_bytes_ += contents.surplus_bytes;
   return std::move(contents.metadata);
 }
 

@@ -47,6 +47,7 @@ struct Tensor {
 struct GgufContents {
   Metadata metadata;
   std::vector<Tensor> tensors;
+  uint64_t surplus_bytes = 0;
 };
 GgufContents parse_gguf(Bytes bytes, const std::string& name);
 
@@ -58,6 +59,10 @@ public:
 
   // The file of its vision encoder, which llama.cpp calls an mmproj. May be null.
   const Gguf* projector() const { return projector_.get(); }
+
+  // llama.cpp's flags that change what this model computes, such as --lora FILE. Only llama.cpp follows them.
+  const std::vector<std::string>& adjustments() const { return adjustments_; }
+  void adjust(std::vector<std::string> flags) { adjustments_ = std::move(flags); }
 
   const std::vector<fs::path>& paths() const { return paths_; }
   const Metadata& metadata() const { return metadata_; }
@@ -76,6 +81,8 @@ public:
   int vocabulary_size() const;
   uint64_t parameter_count() const;
   uint64_t size_in_bytes() const;
+  // What its files hold after their last tensors and the padding. 0 if an unknown format hides that.
+  uint64_t surplus_bytes() const { return surplus_bytes_; }
 
 private:
   Gguf() = default;
@@ -86,6 +93,8 @@ private:
   Metadata metadata_;
   std::map<std::string_view, Tensor> tensors_;
   std::shared_ptr<const Gguf> projector_;
+  std::vector<std::string> adjustments_;
+  uint64_t surplus_bytes_ = 0;
 };
 
 }  // namespace gfxcheck

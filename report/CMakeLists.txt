@@ -7,6 +7,7 @@ gfxcheck_layer(report ON golden SOURCES
   case_result.cpp
   cell_policy.cpp
   cell_record.cpp
+  comparison.cpp
   expectation.cpp
   finding.cpp
   first_release.cpp

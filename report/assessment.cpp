@@ -14,10 +14,14 @@ namespace {
 // Only the first case gets a line, since a broken driver fails them all.
 std::string reason_for(const std::vector<const JudgedCase*>& cases) {
   const JudgedCase& first = *cases.front();
+  const size_t alike = std::ranges::count(cases, first.classes, &JudgedCase::classes);
+  std::string others = alike > 1 ? fmt::format(" It is one of {} such cases.", alike) : "";
+  if (alike < cases.size()) {
+    others += fmt::format(" There is another cause in {}.", counted(cases.size() - alike, "more case"));
+  }
   return fmt::format("{}{}: {}{}{}", first.id,
                      first.status == Status::skip ? " was skipped as " + first.classes.front() : "",
-                     first.message, first.message.ends_with('.') ? "" : ".",
-                     cases.size() > 1 ? fmt::format(" It is one of {} such cases.", cases.size()) : "");
+                     first.message, first.message.ends_with('.') ? "" : ".", others);
 }
 
 // Adds a reason for each expectation that matters. Returns whether one of them no longer shows.

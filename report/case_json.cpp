@@ -46,7 +46,7 @@ static void describe(JsonFields& fields, TextResult& text) {
   fields.required("prompt", text.prompt);
   fields.required("text", text.text);
   std::optional<std::string> reference_text =
-      text.disputed > 0 ? std::optional(text.reference_text) : std::nullopt;
+      text.disputed > 0 || !text.reference_text.empty() ? std::optional(text.reference_text) : std::nullopt;
   fields.required("reference_text", reference_text);
   fields.required("tokens", text.tokens);
   fields.required("disputed_tokens", text.disputed);
@@ -100,6 +100,9 @@ void describe(JsonFields& fields, Settings& settings) {
   if (fields.is_reading() || settings.unified_memory) {
     fields.optional("unified_memory", settings.unified_memory);
   }
+  if (fields.is_reading() || settings.f32_cache) {
+    fields.optional("f32_cache", settings.f32_cache);
+  }
   fields.optional("flash_attention", settings.flash_attention);
   fields.optional("cache", Named{settings.kv, kv_types.back()});
   fields.optional("placement", Named{settings.placement, placements.back()});
@@ -148,6 +151,7 @@ void describe(JsonFields& fields, CaseResult& result) {
   fields.check(!std::isnan(result.seconds), "seconds", "must be a number");
   fields.required("phases", result.phases);
   fields.required("texts", result.texts);
+  fields.unless_empty("logits_sha256", result.logits_sha256);
   fields.unless_empty("evidence", result.evidence);
   fields.unless_empty("reason", result.reason);
   if (fields.is_strict() && (result.status == Status::skip || fields.has("reason"))) {

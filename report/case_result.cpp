@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include <fmt/format.h>
 
@@ -25,6 +26,15 @@ std::string_view name_of(Proof proof) {
 
 double percentage_of(double share) {
   return std::clamp(std::round(100 * share), 1.0, 99.0);
+}
+
+std::optional<float> CaseResult::limit_used() const {
+  std::optional<float> most;
+  for (const PhaseResult& phase : phases) {
+    const float used = phase.non_finite_rows > 0 ? std::numeric_limits<float>::infinity() : phase.limit_used;
+    most = std::max(most.value_or(0), used);
+  }
+  return most;
 }
 
 bool CaseResult::has_comparisons() const {

@@ -12,6 +12,8 @@
 
 namespace gfxcheck {
 
+inline constexpr const char* own_prompt_scenario = "own-prompt";
+
 struct WrongRow {
   int sequence = 0;
   int position = 0;
@@ -49,7 +51,8 @@ struct PhaseResult {
 struct TextResult {
   std::string prompt;
   std::string text;
-  // What the reference writes after the same prompt. It is made only if the reference disputes a token.
+  // What the reference writes after the same prompt. It is made only for the user's own prompt, or if the
+  // reference disputes a token.
   std::string reference_text;
   size_t tokens = 0;
   // Tokens that the reference puts further below its own choice than rounding can explain.
@@ -100,6 +103,8 @@ struct CaseResult {
   Findings findings;
   std::vector<PhaseResult> phases;
   std::vector<TextResult> texts;
+  // Of all the logits and generated tokens that came. Empty if none did, or the engine failed.
+  std::string logits_sha256;
   // Nothing if the engine did not show which device did the work.
   std::optional<Evidence> evidence;
   int runs = 0;
@@ -117,6 +122,10 @@ struct CaseResult {
   std::string id() const { return model + "/" + scenario; }
   // Whether it holds logits or text that were compared with a golden.
   bool has_comparisons() const;
+  // The largest share of a limit that any phase used. Nothing if no logits were compared.
+  std::optional<float> limit_used() const;
+  // Whether its text is the user's, and so private.
+  bool is_own_prompt() const { return scenario.ends_with(own_prompt_scenario); }
 };
 
 // The case's first fault, or else why it has no verdict, as a sentence.

@@ -75,6 +75,8 @@ public:
     if (report_.complete) {
       require_planned_cases();
       require_what_was_asked();
+      require_own_prompts();
+      require_operations();
     }
     return std::move(*this).conclude();
   }
@@ -200,6 +202,36 @@ private:
     }
   }
 
+  void require_own_prompts() {
+    std::set<std::string> models;
+    for (const CaseResult& prompted : report_.cases) {
+      if (prompted.is_own_prompt() && models.insert(prompted.model).second &&
+          !is_answered([&](const CaseResult& result) {
+            return result.model == prompted.model && result.is_own_prompt();
+          })) {
+        result_.gaps.push_back(fmt::format("Your prompt was not checked on {}.", prompted.model));
+      }
+    }
+  }
+
+  // The plan only foresees what a case reaches. Where the engine tells what ran, that decides.
+  void require_operations() {
+    Words reached;
+    for (const ModelRecord& model :
+         report_.operations.empty() ? std::vector<ModelRecord>() : report_.models) {
+      for (const auto& [device, operations] : model.operations) {
+        reached.insert(reached.end(), operations.begin(), operations.end());
+      }
+    }
+    for (const std::string& wanted : report_.operations) {
+      if (!reached.empty() && std::ranges::none_of(reached, [&](const std::string& operation) {
+            return selects_operation(wanted, operation);
+          })) {
+        result_.gaps.push_back(fmt::format("This build ran no {} on the device in any judged case.", wanted));
+      }
+    }
+  }
+
   // The cases about an engine's start and files come with every run, and most are listed only when they fail.
   static bool is_about_start(const std::string& glob) {
     return glob.starts_with(std::string(engine_cases) + "/") ||
@@ -262,6 +294,13 @@ std::string why_no_verdict(const Judgement& judgement) {
                      fmt::format("A pass needs every planned case, and {} could not be judged.", unjudged));
   }
   return join(sentences, " ");
+}
+
+bool selects_operation(const std::string& wanted, const std::string& operation) {
+  const Words asked = split(lower_case(wanted), ":");
+  const Words parts = split(lower_case(operation), " ,");
+  return !asked.empty() && !parts.empty() && asked.front() == parts.front() &&
+         std::ranges::count(parts, asked.back()) != 0;
 }
 
 bool selects_case(const std::string& glob, const std::string& id) {

@@ -52,4 +52,7 @@ Words inherited_variables(const Report& report);
 // Whether `glob`, which --only or "expect" gave, chooses that case.
 bool selects_case(const std::string& glob, const std::string& id);
 
+// Whether --op's "MUL_MAT" or "MUL_MAT:q4_K" means an operation such as "MUL_MAT f32,q4_K".
+bool selects_operation(const std::string& wanted, const std::string& operation);
+
 }  // namespace gfxcheck

@@ -30,6 +30,11 @@ bool Report::has_independent_golden(const CaseResult& result) const {
              : model->golden_producer->sha256 != engine.sha256;
 }
 
+std::string_view name_of(English english) {
+  constexpr std::array<std::string_view, 3> names{"unknown", "good", "bad"};
+  return names.at(static_cast<size_t>(english));
+}
+
 bool Report::on_software() const {
   return std::ranges::any_of(devices, &DeviceRecord::imitates_gpu);
 }

@@ -60,6 +60,20 @@ struct LoadedRocm {
   std::string version;
 };
 
+// How the reference, running a model, reads plain English.
+enum class English { unknown, good, bad };
+std::string_view name_of(English english);
+
+// What is known of a user's model apart from any engine.
+struct Examination {
+  English english = English::unknown;
+  // The share of a story's tokens that were among the model's five likeliest. Nothing if it was not tried.
+  std::optional<double> foreseen;
+  bool has_chat_template = false;
+  // The context that it was trained on. 0 if the file does not say.
+  int context = 0;
+};
+
 struct ModelRecord {
   std::string name;
   bool is_canary = false;
@@ -75,6 +89,7 @@ struct ModelRecord {
   // For a user's model: those of them that no canary of this run reached. A device on which no canary was
   // judged is absent.
   std::map<std::string, Words> operations_beyond_canaries;
+  std::optional<Examination> examination;
 };
 
 // What was decided before any case ran. A case's id is listed once for each device.
@@ -101,6 +116,10 @@ struct Report {
   std::string suite;
   uint64_t seed = 0;
   Words only;
+  // What --op chose, each as "MUL_MAT" or "MUL_MAT:q4_K".
+  Words operations;
+  // The user's own text. A shared report has it only if they ask.
+  std::string prompt;
   EngineRecord engine;
   Runtime runtime;
   std::optional<OtherBuild> against;

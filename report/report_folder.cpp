@@ -46,6 +46,23 @@ void ReportFolder::save(const Report& report) const {
   write_file(path_ / report_file_name, bytes_of(to_json(report)));
 }
 
+fs::path report_file_at(const fs::path& place) {
+  fs::path file = fs::is_directory(place) ? place / report_file_name : place;
+  if (!fs::exists(file)) {
+    throw bad_input("there is no report at {}. Give a check's report.json, or its folder.", place.string());
+  }
+  return file;
+}
+
+Report report_at(const fs::path& place) {
+  std::optional<Report> report = load_report(report_file_at(place));
+  if (!report || report->is_audit) {
+    throw bad_input("{} is not the report of a check. Give a check's report.json, or its folder.",
+                    place.string());
+  }
+  return std::move(*report);
+}
+
 fs::path new_run_folder(const fs::path& parent) {
   long number = 0;
   for (const fs::path& earlier : list_folder(parent)) {

@@ -28,6 +28,10 @@ private:
   std::set<std::string> log_files_;
 };
 
+// A REPORT on the command line is report.json or its folder. Refuses what is no report of a check.
+fs::path report_file_at(const fs::path& place);
+Report report_at(const fs::path& place);
+
 // Makes the next free numbered folder in `parent`. Two runs at once get different ones.
 fs::path new_run_folder(const fs::path& parent);
 

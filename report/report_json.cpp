@@ -80,6 +80,13 @@ static void describe(JsonFields& fields, Producer& producer) {
   fields.required("sha256", producer.sha256);
 }
 
+static void describe(JsonFields& fields, Examination& examination) {
+  fields.optional("english", Named{examination.english, English::bad});
+  fields.optional("foreseen", Measured{examination.foreseen});
+  fields.optional("chat_template", examination.has_chat_template);
+  fields.optional("context", examination.context);
+}
+
 static void describe(JsonFields& fields, ModelRecord& model) {
   static const RE2 digest_form("[0-9a-f]{64}");
   fields.required("name", model.name);
@@ -92,6 +99,7 @@ static void describe(JsonFields& fields, ModelRecord& model) {
   fields.unless_empty("golden", model.golden_producer);
   fields.unless_empty("operations", model.operations);
   fields.unless_empty("operations_beyond_canaries", model.operations_beyond_canaries);
+  fields.unless_empty("examination", model.examination);
 }
 
 static void describe(JsonFields& fields, PlanRecord& plan) {
@@ -105,6 +113,8 @@ static void describe_check(JsonFields& fields, Report& report) {
   fields.required("suite", report.suite);
   fields.required("seed", report.seed);
   fields.essential("only", report.only);
+  fields.unless_empty("operations", report.operations);
+  fields.unless_empty("prompt", report.prompt);
   bool is_on_software = report.on_software();
   fields.required("software", is_on_software);
   fields.required("engine", report.engine);
@@ -169,9 +179,7 @@ namespace {
 // Errors by position would be most of a report, so only failures and the narrowest pass keep theirs.
 void drop_most_error_profiles(std::vector<CaseResult>& cases) {
   const auto narrowest = std::ranges::max_element(cases, {}, [](const CaseResult& result) {
-    return result.status != Status::pass || result.phases.empty()
-               ? -1
-               : std::ranges::max_element(result.phases, {}, &PhaseResult::limit_used)->limit_used;
+    return result.status == Status::pass ? result.limit_used().value_or(-1) : -1;
   });
   for (CaseResult& result : cases) {
     if (result.status != Status::fail && &result != &*narrowest) {

@@ -92,7 +92,7 @@ std::map<std::string, double> rates_of(const Report& report) {
 bool is_partial(const Report& report) {
   const bool is_as_matrix_asked = report.cell && report.cell->setup.contains(only_setting) &&
                                   report.cell->setup.at(only_setting) == shell_command(report.only);
-  return !report.only.empty() && !is_as_matrix_asked;
+  return (!report.only.empty() && !is_as_matrix_asked) || !report.operations.empty();
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 gfxcheck_layer(support SOURCES
   archive.cpp
   calendar.cpp
+  cgroup_memory.cpp
   config_value.cpp
   database.cpp
   decompress.cpp

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <mutex>
 #include <thread>
 #include <utility>
 
@@ -60,6 +61,9 @@ process::child spawn(const Command& command, int channel, process::group& group)
   std::vector<char*> entry_list(entries.size() + 1, nullptr);
   std::ranges::transform(entries, entry_list.begin(), [](std::string& entry) { return entry.data(); });
   write_file(command.log, {});
+  // Boost.Process waits for the end of a pipe that another thread's child could inherit, and keep open.
+  static std::mutex one_at_a_time;
+  const std::scoped_lock lock(one_at_a_time);
   // Boost.Process ignores a failure to enter the folder, and fs::canonical reports one.
   const fs::path folder = command.working_folder.empty() ? "." : fs::canonical(command.working_folder);
   return process::child(

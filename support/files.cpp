@@ -5,6 +5,9 @@
 #include <random>
 #include <sstream>
 
+#include <re2/re2.h>
+
+#include "support/file_lock.hpp"
 #include "support/system.hpp"
 
 namespace gfxcheck {
@@ -13,6 +16,28 @@ namespace {
 std::string unique_name() {
   std::random_device entropy;
   return fmt::format(".partial-{:08x}{:08x}", entropy(), entropy());
+}
+
+fs::path lock_beside(const fs::path& temporary) {
+  return fs::path(temporary).concat(".lock");
+}
+
+bool is_leftover(const fs::path& entry) {
+  static const RE2 temporary_name(R"(.*\.partial-[0-9a-f]{16})");
+  if (!RE2::FullMatch(entry.filename().string(), temporary_name)) {
+    return false;
+  }
+  std::error_code gone;
+  if (fs::exists(lock_beside(entry), gone)) {
+    try {
+      return FileLock(lock_beside(entry)).try_take();
+    } catch (const Error&) {
+      return false;
+    }
+  }
+  // A file that is being written has no lock. Nor has a folder of an earlier release.
+  const auto changed = fs::last_write_time(entry, gone);
+  return !gone && fs::file_time_type::clock::now() - changed > std::chrono::days(7);
 }
 
 void create_folder(const fs::path& folder) {
@@ -155,6 +180,14 @@ void write_file(const fs::path& path, Bytes bytes) {
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent, const std::string& prefix)
     : path_(fs::absolute(parent) / (prefix + unique_name())) {
+  create_folder(path_.parent_path());
+  try {
+    lock_ = std::make_unique<FileLock>(lock_beside(path_));
+    lock_->try_take();
+  } catch (const Error&) {
+    // On a file system without locks, only its age will show that the folder was left.
+    lock_.reset();
+  }
   create_folder(path_);
   fs::permissions(path_, fs::perms::owner_all);
 }
@@ -162,6 +195,18 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent, const std::string& pref
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  lock_.reset();
+  fs::remove(lock_beside(path_), ignored);
+}
+
+void remove_leftovers(const fs::path& folder) {
+  for (const fs::path& entry : list_folder(folder)) {
+    if (is_leftover(entry)) {
+      std::error_code another_users;
+      fs::remove_all(entry, another_users);
+      fs::remove(lock_beside(entry), another_users);
+    }
+  }
 }
 
 }  // namespace gfxcheck

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <string>
 
 #include "support/bytes.hpp"
@@ -60,6 +61,8 @@ private:
 
 void write_file(const fs::path& path, Bytes bytes);
 
+class FileLock;
+
 // A new private folder, removed with its contents on destruction.
 class TemporaryFolder {
 public:
@@ -73,6 +76,11 @@ public:
 
 private:
   fs::path path_;
+  // On a file beside the folder. It shows that the folder's owner still lives.
+  std::unique_ptr<FileLock> lock_;
 };
+
+// Removes the temporary files and folders that killed runs left in `folder`.
+void remove_leftovers(const fs::path& folder);
 
 }  // namespace gfxcheck

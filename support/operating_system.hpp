@@ -10,6 +10,8 @@ struct OperatingSystem {
   const char* name;
   const char* program_suffix;
   const char* null_device;
+  // What a user types to get the SHA-256 of a file.
+  const char* digest_command;
   // The variable that lists where a program's libraries are looked for, and what parts such lists.
   const char* library_path;
   const char* list_separator;

@@ -9,6 +9,7 @@ namespace gfxcheck {
 const OperatingSystem os{.name = "Linux",
                          .program_suffix = "",
                          .null_device = "/dev/null",
+                         .digest_command = "sha256sum",
                          .library_path = "LD_LIBRARY_PATH",
                          .list_separator = ":",
                          .vulkan_loader = "libvulkan.so.1",

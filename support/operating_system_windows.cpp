@@ -13,6 +13,7 @@ namespace gfxcheck {
 const OperatingSystem os{.name = "Windows",
                          .program_suffix = ".exe",
                          .null_device = "NUL",
+                         .digest_command = "Get-FileHash",
                          .library_path = "PATH",
                          .list_separator = ";",
                          .vulkan_loader = "vulkan-1.dll",

@@ -48,7 +48,7 @@ void move_into_place(const fs::path& from, const fs::path& to);
 // Changes whenever the file's contents may have, even if its modification time is put back.
 std::string file_stamp(const fs::path& path);
 
-// Memory that can be had without swapping.
+// Memory that can be had without swapping, and within a container's or a job's limit.
 std::optional<uint64_t> available_memory();
 
 // A port that was free on loopback a moment ago.

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/cgroup_memory.hpp"
 #include "support/system.hpp"
 
 namespace gfxcheck {
@@ -117,7 +118,7 @@ std::optional<uint64_t> available_memory() {
   std::ifstream meminfo("/proc/meminfo");
   for (std::string word; meminfo >> word;) {
     if (uint64_t kibibytes = 0; word == "MemAvailable:" && meminfo >> kibibytes) {
-      return kibibytes * 1024;
+      return std::min(kibibytes * 1024, memory_left_in_cgroups("/").value_or(UINT64_MAX));
     }
   }
   return std::nullopt;

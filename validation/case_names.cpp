@@ -14,7 +14,7 @@ namespace {
 Words possible_case_ids(const std::string& suite_name, const CheckOptions& options,
                         const Capabilities& engine) {
   const bool is_bench = suite_name == speed_suite;
-  const Suite suite = is_bench ? Suite() : load_suite(suite_name);
+  const Suite suite = CheckOptions{.suite = suite_name, .operations = options.operations}.chosen_suite();
   Words ids{std::string(start_case), fmt::format("{}/{}", engine_cases, self_contained_scenario)};
   const auto add = [&](const std::string& model, const std::vector<ScenarioSpec>& specs) {
     for (const ScenarioSpec& spec : specs) {
@@ -34,6 +34,9 @@ Words possible_case_ids(const std::string& suite_name, const CheckOptions& optio
         is_bench ? std::vector<ScenarioSpec>{{speed_scenario}} : suite.specs_for_users(model.gguf));
     add(model.name, engine.can_be_started ? std::vector<ScenarioSpec>() : suite.fixed_model_specs);
     add(model.name, {{screening_scenario}});
+    if (!options.prompt.empty() && model.gguf.projector() == nullptr) {
+      add(model.name, {{own_prompt_scenario}, {std::string("flash-") + own_prompt_scenario}});
+    }
   }
   if (is_bench ? options.user_models.empty() : suite.checks_speed && options.with_canaries) {
     for (const auto& [name, recipe] : speed_recipes()) {

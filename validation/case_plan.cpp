@@ -58,7 +58,7 @@ bool is_selected(const Names& only, const std::string& model, const std::string&
 }
 
 ModelPlan plan_cases(const CheckedModel& model, const std::vector<ScenarioSpec>& specs, const Engine& engine,
-                     const std::vector<Device>& devices, const Names& only) {
+                     const std::vector<Device>& devices, const CaseChoice& choice) {
   ModelPlan plan;
   // Nobody asked for this canary by name, so the plan leaves it out if the engine declares that it lacks its
   // architecture or its format.
@@ -77,7 +77,8 @@ ModelPlan plan_cases(const CheckedModel& model, const std::vector<ScenarioSpec>&
     if (canary_lack) {
       why_skipped = fmt::format("The engine lacks {}.", *canary_lack);
     }
-    if (is_selected(only, model.name, spec.name)) {
+    if (is_selected(choice.only, model.name, spec.name) &&
+        (!choice.reaches_operation || choice.reaches_operation(spec.settings))) {
       selected.emplace_back(spec, why_skipped);
     }
   }

@@ -21,8 +21,14 @@ struct ModelPlan {
 
 bool is_selected(const std::vector<std::string>& only, const std::string& model, const std::string& scenario);
 
+struct CaseChoice {
+  std::vector<std::string> only;
+  // Optional. Whether a case with these settings reaches an operation that --op names.
+  std::function<bool(const Settings&)> reaches_operation;
+};
+
 // Each device in turn, and then the splits across all the GPUs.
 ModelPlan plan_cases(const CheckedModel& model, const std::vector<ScenarioSpec>& specs, const Engine& engine,
-                     const std::vector<Device>& devices, const std::vector<std::string>& only);
+                     const std::vector<Device>& devices, const CaseChoice& choice);
 
 }  // namespace gfxcheck

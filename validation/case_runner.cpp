@@ -1,14 +1,13 @@
 #include "validation/case_runner.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <deque>
 
 #include "diagnosis/logs/log_reader.hpp"
-#include "model/tokenizer.hpp"
+#include "support/sha256.hpp"
+#include "validation/generation_check.hpp"
 #include "validation/judges/failure_judge.hpp"
 #include "validation/judges/logit_judge.hpp"
-#include "validation/judges/text_judge.hpp"
 #include "validation/judges/work_judge.hpp"
 
 namespace gfxcheck {
@@ -41,14 +40,20 @@ public:
     }
   }
 
-  void row(const RowPlace& place, std::span<const float> logits) override { take(place).add(place, logits); }
+  void row(const RowPlace& place, std::span<const float> logits) override {
+    digest.update(std::as_bytes(logits));
+    take(place).add(place, logits);
+  }
   void top_of_row(const RowPlace& place, std::span<const Likely> top) override {
+    digest.update(std::as_bytes(top));
     take(place).add(place, top);
   }
 
   void generated(const Generation& generation) override {
     // An engine that writes nothing has shown nothing.
     owed_ -= generation.tokens.empty() ? 0 : 1;
+    digest.update(std::as_bytes(std::span(generation.tokens)));
+    digest.update(std::as_bytes(std::span(generation.log_probabilities)));
     generations.push_back(generation);
   }
 
@@ -62,6 +67,7 @@ public:
 
   std::deque<LogitJudge> judges;
   std::vector<Generation> generations;
+  Sha256 digest;
 
 private:
   LogitJudge& take(const RowPlace& place) {
@@ -74,82 +80,6 @@ private:
   std::vector<size_t> judge_of_step_;
   ptrdiff_t owed_ = 0;
 };
-
-std::string spell(const Tokenizer* tokenizer, const Tokens& tokens) {
-  if (tokenizer != nullptr) {
-    return tokenizer->decode(tokens);
-  }
-  std::string numbers;
-  for (const Token token : tokens) {
-    numbers += fmt::format("[{}]", token);
-  }
-  return numbers;
-}
-
-// What the reference makes of each generated token. Where the engine may have chosen another token that
-// prints the same, `generation` gets the one whose log-probability is nearer to what the engine told.
-std::optional<Failure> ask_reference(Reference& reference, Generation& generation,
-                                     std::vector<ReferenceScore>& scores) {
-  for (bool swapped = true; swapped;) {
-    Stream stream{generation.prompt};
-    for (const Token token : generation.tokens) {
-      stream.positions.push_back(static_cast<int>(stream.tokens.size()) - 1);
-      stream.tokens.push_back(token);
-    }
-    scores.clear();
-    swapped = false;
-    const auto on_row = [&](size_t row, std::span<const float> logits) {
-      const float normaliser = log_normaliser(logits);
-      scores.push_back({logits[generation.tokens[row]] - normaliser, most_likely(logits).log_probability});
-      const auto gap = [&](Token token) {
-        return std::abs(logits[token] - normaliser - generation.log_probabilities[row]);
-      };
-      // The rows after a swap are for the wrong token, so they decide nothing.
-      if (!swapped && generation.lookalikes.contains(row)) {
-        const Token lookalike = generation.lookalikes.extract(row).mapped();
-        swapped = gap(lookalike) < gap(generation.tokens[row]);
-        generation.tokens[row] = swapped ? lookalike : generation.tokens[row];
-      }
-    };
-    if (auto failure = reference.evaluate({stream}, on_row)) {
-      return failure;
-    }
-  }
-  return std::nullopt;
-}
-
-// Returns the reference's failure, if it has one.
-std::optional<Failure> judge_generation(Generation generation, const Launch& launch,
-                                        const GoldenAndReference& expected, CaseResult& result) {
-  const int vocabulary = launch.model->vocabulary_size();
-  const auto is_foreign = [&](Token token) { return token < 0 || token >= vocabulary; };
-  if (generation.prompt.empty() || std::ranges::any_of(generation.prompt, is_foreign) ||
-      std::ranges::any_of(generation.tokens, is_foreign)) {
-    return Failure{Failure::Kind::harness, "can't read the engine's tokens, which are not this model's"};
-  }
-  std::vector<ReferenceScore> scores;
-  if (auto failure = ask_reference(*expected.reference, generation, scores)) {
-    return failure;
-  }
-  const std::unique_ptr<Tokenizer> tokenizer = Tokenizer::of(launch.model->metadata());
-  const float limit = widest_logit_limit(*expected.golden, launch.settings.kv);
-  // Only the end of a long prompt is worth reading.
-  const ptrdiff_t unshown = std::max<ptrdiff_t>(0, std::ssize(generation.prompt) - 64);
-  TextResult text{
-      .prompt = (unshown > 0 ? "..." : "") +
-                spell(tokenizer.get(), Tokens(generation.prompt.begin() + unshown, generation.prompt.end())),
-      .text = spell(tokenizer.get(), generation.tokens),
-      .tokens = generation.tokens.size(),
-      .disputed = count_disputed(scores, limit)};
-  if (text.disputed > 0) {
-    constexpr size_t enough_to_read = 32;
-    const auto count = static_cast<int>(std::max(enough_to_read, text.tokens));
-    text.reference_text = spell(tokenizer.get(), expected.reference->generate(generation.prompt, count));
-  }
-  append(result.findings, judge_text(generation, scores, limit, text));
-  result.texts.push_back(std::move(text));
-  return std::nullopt;
-}
 
 void conclude(const Outcome& outcome, const Launch& launch, const JudgingCapture& capture,
               CaseResult& result) {
@@ -220,6 +150,9 @@ void run_case(Session& session, const Launch& launch, const Scenario& scenario,
     judge_reference_failure(*reference_failure, result);
   } else {
     conclude(outcome, launch, capture, result);
+  }
+  if (!outcome.failure && result.has_comparisons()) {
+    result.logits_sha256 = capture.digest.finish();
   }
   result.runs = 1;
   result.failed_runs = result.status == Status::fail ? 1 : 0;

@@ -4,6 +4,7 @@
 #include "validation/device_choice.hpp"
 #include "validation/golden_source.hpp"
 #include "validation/speed/speed_runner.hpp"
+#include "validation/suite.hpp"
 
 namespace gfxcheck {
 
@@ -24,10 +25,25 @@ struct CheckOptions {
   SpeedRequest speed;
   // For a server's model, after those that the suite has for any model of the user's.
   std::vector<ScenarioSpec> fixed_model_specs;
+  // Such as "MUL_MAT" or "MUL_MAT:q4_K". If there are any, only the cases that reach one are run.
+  std::vector<std::string> operations;
+  // The user's own text, and those of their models that read it.
+  std::string prompt;
+  std::vector<CheckedModel> prompted_models;
+  // Engine processes at once. 0 leaves it to the machine.
+  int jobs = 0;
+
+  // Empty for the speed suite.
+  Suite chosen_suite() const;
 };
 
-// Runs a suite, and saves the report after each case. `report` holds what the caller knows about the run.
+// Runs a suite, and saves the report as it goes. `report` holds what the caller knows about the run.
 Report run_check(const Engine& engine, const CheckOptions& options, Report report, GoldenSource& goldens,
                  const Cache& cache, Progress& progress);
+
+// The cases that it would have, in its order. One that does not apply is skipped, and the others are blank.
+// If the engine does not offer the devices, they are the cases for the CPU.
+std::vector<CaseResult> list_cases(const Engine& engine, const CheckOptions& options, const Cache& cache,
+                                   Progress& progress);
 
 }  // namespace gfxcheck

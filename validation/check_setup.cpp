@@ -9,6 +9,8 @@
 #include "validation/case_names.hpp"
 #include "validation/engine_machine.hpp"
 #include "validation/identity.hpp"
+#include "validation/operation_choice.hpp"
+#include "validation/own_prompt.hpp"
 #include "validation/suite.hpp"
 
 namespace gfxcheck {
@@ -24,6 +26,20 @@ CheckOptions options_of(const CheckRequest& request, const Cache& cache) {
                        {request.devices, request.allow_software},
                        request.server.empty() && request.with_canaries};
   options.is_emulated = request.is_emulated;
+  options.operations = read_operation_choice(request.operations);
+  options.prompt = request.prompt;
+  options.jobs = request.jobs;
+  if (!request.prompt.empty() && request.models.empty()) {
+    throw bad_input("a prompt needs a model to read it. Give one with --model.");
+  }
+  const Words adjustments = adjustments_in(request.engine_flags);
+  if (!adjustments.empty() && request.models.empty()) {
+    throw bad_input(
+        "the engine flag {} changes the right answer, so no canary's golden fits. Give the model that it is "
+        "for "
+        "with --model, or leave it out.",
+        adjustments.front());
+  }
   require_well_formed(options.devices);
   if (options.suite != speed_suite) {
     load_suite(options.suite);
@@ -44,7 +60,9 @@ CheckOptions options_of(const CheckRequest& request, const Cache& cache) {
     options.user_models.push_back(std::move(model));
   };
   for (const std::string& source : request.models) {
-    add(CheckedModel::of_user(source, cache));
+    CheckedModel model = CheckedModel::of_user(source, cache);
+    model.name = request.model_names.contains(source) ? request.model_names.at(source) : model.name;
+    add(adjustments.empty() ? model : model.with_adjustments(adjustments, cache));
   }
   const bool can_see = request.server.empty() && options.suite != speed_suite;
   if (const std::string projector = can_see ? projector_in(request.engine_flags) : ""; !projector.empty()) {
@@ -73,7 +91,11 @@ EngineSource source_of(const CheckRequest& request, const CheckOptions& options)
     return {request.engine, backend_of(request)};
   }
   const CheckedModel& model = options.user_models.front();
-  return {.name = request.server, .held_model = EngineSource::HeldModel{&model.gguf, model.sha256}};
+  // A server knows the model by its file's digest, which has no flags in it.
+  const std::string digest = model.gguf.adjustments().empty()
+                                 ? model.sha256
+                                 : CheckedModel::of_user(request.models.front(), Cache::of_user()).sha256;
+  return {.name = request.server, .held_model = EngineSource::HeldModel{&model.gguf, digest}};
 }
 
 EngineOptions engine_options_of(const CheckRequest& request, const Cache& cache) {
@@ -124,11 +146,19 @@ CheckSetup::CheckSetup(const CheckRequest& request, Progress& progress)
   if (request.fixed_golden) {
     goldens_.add(Golden(*request.fixed_golden));
   }
+  cache_.remove_leftovers();
   start_.started = timestamp();
+  progress.wait_started("Starting the engine");
   engine_ = start_engine(source);
   describe_engine_and_host();
   if (!engine_->info().capabilities.can_be_started && check_options_.suite != speed_suite) {
     plan_server_cases();
+  }
+  for (const CheckedModel& model : check_options_.user_models) {
+    // An engine that can't start is a fault to report, whatever the prompt.
+    if (!request.prompt.empty() && model.gguf.projector() == nullptr && !engine_->info().failure) {
+      check_options_.prompted_models.push_back(with_own_prompt(model, request.prompt, *engine_, progress));
+    }
   }
   if (!request.against.empty()) {
     against_ = start_engine({request.against, source.backend});
@@ -211,7 +241,10 @@ std::set<std::string> CheckSetup::lock_devices() {
     gpus.insert(identify(device, engine_->info(), start_.host).gpu);
   }
   gpus.erase("");
-  locks_ = GpuLocks(gpus, [&](const std::string& sentence) { progress_.note(sentence); });
+  locks_ = GpuLocks(gpus, [&](const std::string& sentence) {
+    progress_.note(sentence);
+    progress_.wait_started("Waiting for the GPU");
+  });
   return gpus;
 }
 
@@ -221,12 +254,20 @@ Report CheckSetup::run(const fs::path& out) {
   return run_check(*engine_, check_options_, start_, goldens_, cache_, progress_);
 }
 
-CheckedModel CheckSetup::model_named(const std::string& name) const {
-  const auto own = std::ranges::find(check_options_.user_models, name, &CheckedModel::name);
-  if (own == check_options_.user_models.end()) {
-    return CheckedModel::canary(name, check_options_.seed, cache_);
+CheckedModel CheckSetup::model_of(const CaseResult& result) const {
+  const auto& models = result.is_own_prompt() ? check_options_.prompted_models : check_options_.user_models;
+  const auto own = std::ranges::find(models, result.model, &CheckedModel::name);
+  return own != models.end() ? *own : CheckedModel::canary(result.model, check_options_.seed, cache_);
+}
+
+ScenarioSpec CheckSetup::spec_of(const CaseResult& result) const {
+  ScenarioSpec spec = spec_named(result.scenario);
+  if (result.is_own_prompt()) {
+    const std::vector<ScenarioSpec> specs = own_prompt_specs(model_of(result), *engine_);
+    spec = *std::ranges::find(specs, result.scenario, &ScenarioSpec::name);
   }
-  return *own;
+  spec.settings = result.settings;
+  return spec;
 }
 
 std::optional<double> CheckSetup::bandwidth_of(const Device& device) {

@@ -39,6 +39,14 @@ struct CheckRequest {
   std::string backend;
   // The user says that the device is an emulator.
   bool is_emulated = false;
+
+  std::string prompt;
+  // As they were typed after --op.
+  std::vector<std::string> operations;
+  // Engine processes at once. 0 leaves it to the machine.
+  int jobs = 0;
+  // The names that an earlier check gave to some of `models`.
+  std::map<std::string, std::string> model_names;
 };
 
 // Everything that a request names, found and started. Making it refuses what is wrong with the request.
@@ -57,12 +65,15 @@ public:
   // Returns their GPUs.
   std::set<std::string> lock_devices();
   Report run(const fs::path& out);
+  std::vector<CaseResult> list() const { return list_cases(*engine_, check_options_, cache_, progress_); }
 
   const Engine& engine() const { return *engine_; }
   const EngineOptions& options() const { return options_; }
 
   GoldenSource& goldens() { return goldens_; }
-  CheckedModel model_named(const std::string& name) const;
+  // What a case of this check ran.
+  CheckedModel model_of(const CaseResult& result) const;
+  ScenarioSpec spec_of(const CaseResult& result) const;
 
 private:
   std::unique_ptr<Engine> start_engine(const EngineSource& source) const;

@@ -5,6 +5,7 @@
 
 #include <re2/re2.h>
 
+#include "engine/factory.hpp"
 #include "golden/canary.hpp"
 #include "golden/token_streams.hpp"
 #include "host/ollama_store.hpp"
@@ -59,8 +60,24 @@ CheckedModel CheckedModel::with_projector(const std::string& source, const Cache
   if (!fs::is_regular_file(source)) {
     throw bad_input("there is no projector at {}. Give --mmproj the model's mmproj file.", source);
   }
-  return {name + "-vision", Gguf(gguf.paths().front(), source),
-          gfxcheck::sha256(bytes_of(sha256 + cache.sha256_of(source)))};
+  CheckedModel model{name + "-vision", Gguf(gguf.paths().front(), source),
+                     gfxcheck::sha256(bytes_of(sha256 + cache.sha256_of(source)))};
+  model.gguf.adjust(gguf.adjustments());
+  return model;
+}
+
+CheckedModel CheckedModel::with_adjustments(const Words& flags, const Cache& cache) const {
+  std::string identity = sha256 + shell_command(flags);
+  for (const fs::path& file : files_of_adjustments(flags)) {
+    identity += cache.sha256_of(file);
+  }
+  CheckedModel model{name, gguf, gfxcheck::sha256(bytes_of(identity))};
+  model.gguf.adjust(flags);
+  return model;
+}
+
+CheckedModel CheckedModel::with_prompt(Tokens tokens) const {
+  return {name, gguf, gfxcheck::sha256(bytes_of(sha256 + " with a prompt")), std::nullopt, std::move(tokens)};
 }
 
 std::optional<std::string> CheckedModel::why_cannot_run(const ScenarioSpec& spec) const {
@@ -91,10 +108,12 @@ size_t CheckedModel::most_gpus_in_tensor_split() const {
 
 GoldenOrder CheckedModel::order_for(std::vector<ScenarioSpec> specs) const {
   std::erase_if(specs, [&](const ScenarioSpec& spec) { return why_cannot_run(spec).has_value(); });
-  return {&gguf, sha256, seed ? RowForm::whole : RowForm::compact,
-          coverage_of(specs, [&](int index, int length) {
-            return seed ? random_stream(gguf, *seed, index, length) : prose_stream(gguf, index, length);
-          })};
+  return {
+      &gguf, sha256, seed ? RowForm::whole : RowForm::compact, coverage_of(specs, [&](int index, int length) {
+        Tokens tokens = seed ? random_stream(gguf, *seed, index, length) : prose_stream(gguf, index, length);
+        std::copy_n(prompt.begin(), std::min(prompt.size(), tokens.size()), tokens.begin());
+        return tokens;
+      })};
 }
 
 }  // namespace gfxcheck

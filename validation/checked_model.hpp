@@ -15,11 +15,16 @@ struct CheckedModel {
   std::string sha256;
   // Set for a canary.
   std::optional<uint64_t> seed;
+  // If there are any, the model reads these tokens before the fixed text.
+  Tokens prompt;
 
   static CheckedModel canary(const std::string& name, uint64_t seed, const Cache& cache);
   static CheckedModel of_user(const std::string& source, const Cache& cache);
   // The same model as one that sees pictures, under another name.
   CheckedModel with_projector(const std::string& source, const Cache& cache) const;
+  // These two keep the name, and get another digest, since they need another golden.
+  CheckedModel with_adjustments(const std::vector<std::string>& flags, const Cache& cache) const;
+  CheckedModel with_prompt(Tokens tokens) const;
 
   // Why this model can't run the scenario, if it can't.
   std::optional<std::string> why_cannot_run(const ScenarioSpec& spec) const;

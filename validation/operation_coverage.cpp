@@ -5,10 +5,11 @@
 namespace gfxcheck {
 
 void add_to_coverage(const CaseResult& result, std::vector<ModelRecord>& models) {
-  if ((result.status != Status::pass && result.status != Status::fail) || !result.has_comparisons()) {
+  if ((result.status != Status::pass && result.status != Status::fail) || !result.has_comparisons() ||
+      result.operations.empty()) {
     return;
   }
-  ModelRecord& model = models.back();
+  ModelRecord& model = *std::ranges::find(models, result.model, &ModelRecord::name);
   for (auto [device, operations] : result.operations) {
     Words& all = model.operations[device];
     operations.insert(all.begin(), all.end());

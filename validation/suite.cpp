@@ -77,7 +77,8 @@ ScenarioSpec spec_named(const std::string& name) {
                                  .flash_attention = fields.value("flash_attention", false),
                                  .kv = choice_in(fields, "cache", kv_types),
                                  .placement = choice_in(fields, "placement", placements),
-                                 .unified_memory = fields.value("unified_memory", false)},
+                                 .unified_memory = fields.value("unified_memory", false),
+                                 .f32_cache = fields.value("f32_cache", false)},
                     .runs = fields.value("runs", 1),
                     .otherwise = fields.value("otherwise", "")};
   for (const Json& step : fields.at("steps")) {
@@ -116,6 +117,26 @@ Suite load_suite(const std::string& name) {
   for (const Json& entry : fields.at("cases")) {
     for (const std::string glob : entry.at("models")) {
       add_entry(suite, glob, entry.at("scenarios"));
+    }
+  }
+  return suite;
+}
+
+Suite load_suite_for_operations(const std::string& name, const std::vector<std::string>& operations) {
+  Suite suite = load_suite(name);
+  suite.checks_speed = false;
+  Words brief;
+  for (const auto& entry : document().at("for_operations").items()) {
+    if (std::ranges::any_of(operations,
+                            [&](const std::string& each) { return matches_glob(entry.key(), each); })) {
+      brief.insert(brief.end(), entry.value().begin(), entry.value().end());
+    }
+  }
+  for (const Suite::Canary& canary : load_suite(suite_names().back()).canaries) {
+    for (const ScenarioSpec& spec : canary.specs) {
+      if (std::ranges::count(brief, spec.name) != 0) {
+        add_entry(suite, canary.name, Json::array({spec.name}));
+      }
     }
   }
   return suite;

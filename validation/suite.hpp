@@ -28,6 +28,8 @@ struct Suite {
 ScenarioSpec spec_named(const std::string& name);
 std::vector<std::string> suite_names();
 Suite load_suite(const std::string& name);
+// For --op: the suite, and the briefest cases of every canary of any suite. It has no speed check.
+Suite load_suite_for_operations(const std::string& name, const std::vector<std::string>& operations);
 // Whether `name` is `part`, or has all its cases.
 bool suite_includes(const std::string& name, const std::string& part);
 

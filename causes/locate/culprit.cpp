@@ -1,11 +1,16 @@
 #include "causes/locate/culprit.hpp"
 
+#include "validation/judges/failure_judge.hpp"
+
 namespace gfxcheck {
 
 void judge_culprit(const CulpritEvidence& evidence, Blame& blame) {
   const bool control_fails = evidence.control_fails.value_or(false);
-  if (evidence.probe_failed ||
-      (evidence.passes_on_another_driver && control_fails && !evidence.fails_on_another_driver)) {
+  if (evidence.is_for_other_cpu) {
+    blame.culprit = Blame::Culprit::engine;
+    blame.advice = other_cpu_remedy;
+  } else if (evidence.probe_failed ||
+             (evidence.passes_on_another_driver && control_fails && !evidence.fails_on_another_driver)) {
     blame.culprit = Blame::Culprit::driver;
   } else if (evidence.fails_on_another_driver || evidence.audit_explains) {
     blame.culprit = Blame::Culprit::engine;

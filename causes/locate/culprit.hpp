@@ -8,6 +8,8 @@ namespace gfxcheck {
 struct CulpritEvidence {
   bool probe_failed = false;
   bool audit_explains = false;
+  // It dies of an illegal instruction with no GPU at work.
+  bool is_for_other_cpu = false;
   std::optional<bool> control_fails;
   bool fails_on_another_driver = false;
   bool passes_on_another_driver = false;

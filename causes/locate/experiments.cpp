@@ -9,6 +9,7 @@
 #include "support/text.hpp"
 #include "validation/build_audit.hpp"
 #include "validation/engine_machine.hpp"
+#include "validation/judges/failure_judge.hpp"
 #include "validation/probes.hpp"
 
 namespace gfxcheck {
@@ -35,7 +36,8 @@ public:
 
   Blame run(const LocateRequest& request) && {
     consult_audit();
-    if (device_) {
+    try_without_gpu();
+    if (device_ && !evidence_.is_for_other_cpu) {
       const std::unique_ptr<Engine> control = make_control(setup_.options());
       const std::vector<Device> alike = devices_like(*device_, control->info());
       if (alike.empty() || backend::of_device(alike.front().name) != backend::of_device(device_->name)) {
@@ -45,7 +47,7 @@ public:
         run_control(*control, alike.front().name);
       }
     }
-    if (device_ && runner_ != nullptr && !evidence_.probe_failed) {
+    if (device_ && runner_ != nullptr && !evidence_.probe_failed && !evidence_.is_for_other_cpu) {
       try_other_drivers(request);
     }
     judge_culprit(evidence_, blame_);
@@ -63,6 +65,30 @@ private:
     for (const Finding& finding : std::span(bare.findings).subspan(1)) {
       evidence_.audit_explains = true;
       blame_.evidence.push_back(fmt::format("The audit finds {}: {}", finding.kind, finding.message));
+    }
+  }
+
+  // A driver, too, can end a process with an illegal instruction.
+  void try_without_gpu() {
+    const auto shows_it = [](const CaseResult& result) {
+      return std::ranges::any_of(result.findings,
+                                 [](const Finding& each) { return is_illegal_instruction(each.message); });
+    };
+    if (!shows_it(*location_.failure)) {
+      return;
+    }
+    EngineOptions options = setup_.options();
+    options.hides_gpus = true;
+    const std::unique_ptr<Engine> engine = setup_.engine().restarted_with(options);
+    if (const std::optional<Failure>& failure = engine->info().failure) {
+      evidence_.is_for_other_cpu = is_illegal_instruction(failure->detail);
+    } else if (runner_ != nullptr) {
+      Trial on_cpu{runner_->original.spec, {std::string(cpu_device)}};
+      on_cpu.spec.settings.placement = Placement::one_device;
+      evidence_.is_for_other_cpu = shows_it(runner_->run_once(*engine, on_cpu));
+    }
+    if (evidence_.is_for_other_cpu) {
+      blame_.evidence.emplace_back("The build dies of an illegal instruction with every GPU hidden, too.");
     }
   }
 

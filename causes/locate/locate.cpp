@@ -15,6 +15,7 @@ void investigate(CheckSetup& setup, const LocateRequest& request, const fs::path
                  Location& location) {
   TrialRunner runner(setup, *location.failure, progress);
   progress.note(fmt::format("Looking for the smallest form of {}.", location.failure->id()));
+  progress.wait_started("Running the case in smaller forms");
   runner.measure_rate(location);
   if (location.failed_runs == 0) {
     location.trace.remark =
@@ -25,14 +26,17 @@ void investigate(CheckSetup& setup, const LocateRequest& request, const fs::path
   Trial trial = runner.original;
   location.smallest = shrink(runner, trial);
   progress.note("Comparing each operation with the CPU's.");
+  progress.wait_started("Tracing the operations");
   location.trace = trace_operations(runner, trial);
   if (request.brief) {
     return;
   }
+  progress.wait_started("Trying switches and other drivers, each of which may compile the shaders again");
   location.switches = try_switches(runner, *location.smallest);
   location.blame = find_culprit(setup, request, location, &runner, &trial);
   if (setup.engine().perplexity_tool() && trial.devices.front() != cpu_device) {
     progress.note("Reproducing it with llama.cpp's own tools.");
+    progress.wait_started("Running llama-perplexity");
     location.reproduction = write_reproduction(runner, trial, *location.smallest, out / "reproduction");
   }
 }

@@ -21,7 +21,7 @@ std::string script_text(const TrialRunner& runner, const Trial& trial, const Sma
   const int wanted = std::max(64, 2 * (smallest.shape ? smallest.shape->context + batch : runner.length()));
   // In whole batches, so that the last is like the others.
   const std::string context = std::to_string((wanted + batch - 1) / batch * batch);
-  const std::string cache(name_of(settings.kv));
+  const std::string cache = settings.cache_type();
   Words shared{"--model",        model,   "--ctx-size",           context,
                "--batch-size",   context, "--ubatch-size",        std::to_string(batch),
                "--cache-type-k", cache,   "--cache-type-v",       cache,
@@ -32,7 +32,11 @@ std::string script_text(const TrialRunner& runner, const Trial& trial, const Sma
   if (settings.splits()) {
     on_device.insert(on_device.end(), {"--split-mode", split_mode_of(settings.placement)});
   }
-  on_device.insert(on_device.end(), runner.setup.options().flags.begin(), runner.setup.options().flags.end());
+  std::ranges::copy(runner.setup.engine().perplexity_tool()->flags, std::back_inserter(on_device));
+  // The script runs in its own folder.
+  for (const std::string& word : runner.model.gguf.adjustments()) {
+    shared.push_back(files_of_adjustments({word}).empty() ? word : fs::absolute(word).string());
+  }
   std::string variables;
   for (const auto& [name, value] : runner.setup.engine().info().variables) {
     variables += fmt::format("export {}\n", shell_quote(fmt::format("{}={}", name, value)));

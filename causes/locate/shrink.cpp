@@ -21,6 +21,7 @@ public:
                trial.devices.resize(1);
              },
              [](Trial& trial) { trial.spec.settings.unified_cache = false; },
+             [](Trial& trial) { trial.spec.settings.f32_cache = false; },
              [](Trial& trial) { trial.spec.settings.kv = KvType::f16; },
              [](Trial& trial) {
                trial.spec.settings.flash_attention = trial.spec.settings.kv != KvType::f16;

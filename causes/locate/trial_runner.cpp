@@ -4,29 +4,20 @@
 #include <cmath>
 
 #include "support/text.hpp"
-#include "validation/suite.hpp"
 
 namespace gfxcheck {
-namespace {
-
-Trial trial_of(const CaseResult& failure) {
-  Trial trial{spec_named(failure.scenario), split(failure.device, ",")};
-  trial.spec.settings = failure.settings;
-  return trial;
-}
-
-}  // namespace
 
 TrialRunner::TrialRunner(CheckSetup& check, const CaseResult& failed, Progress& listener)
     : setup(check),
       progress(listener),
-      model(check.model_named(failed.model)),
+      model(check.model_of(failed)),
       pin(FaultPin::of(failed)),
-      original(trial_of(failed)),
+      original{check.spec_of(failed), split(failed.device, ",")},
       length_(original.spec.with_tokens().length()),
       reference_(check.goldens().reference_for(model)) {
   const ScenarioSpec every_row{.steps = {{.phase = "all", .tokens = {length_}}}};
   const GoldenOrder order = model.order_for({original.spec, every_row});
+  progress.wait_started("Making the golden for every position of " + model.name);
   auto golden = setup.goldens().cached_or_made(model, order, *reference_);
   if (const auto* lack = std::get_if<Failure>(&golden)) {
     throw trouble("there is no golden: the reference {}. Name another with --reference.", lack->detail);

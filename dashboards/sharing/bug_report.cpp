@@ -82,7 +82,7 @@ std::string models_of(const Report& report, const std::vector<CaseResult>& failu
 std::string disputed_text_in(const std::vector<CaseResult>& failures) {
   for (const CaseResult& failure : failures) {
     for (const TextResult& text : failure.texts) {
-      if (text.disputed > 0) {
+      if (text.disputed > 0 && text.prompt != "<prompt>") {
         return "Its text, beside the reference's:\n\n" +
                code_block({"Prompt:    " + text.prompt, "It wrote:  " + text.text,
                            "Reference: " + text.reference_text});

@@ -35,17 +35,47 @@ void embed(const ReportFile& file, Json& report) {
   }
 }
 
+// An engine's log and its error messages may quote what it read and wrote.
+void remove_own_prompt(const Report& typed, Json& report, Removals& removed) {
+  removed["prompt"] += report.erase("prompt");
+  for (size_t index = 0; index < typed.cases.size(); ++index) {
+    Json& result = report["cases"][index];
+    if (!typed.cases[index].is_own_prompt()) {
+      continue;
+    }
+    for (Json& text : result["texts"]) {
+      text.update({{"prompt", "<prompt>"}, {"text", "<prompt>"}, {"reference_text", "<prompt>"}});
+      ++removed["prompt"];
+    }
+    for (Json& finding : result["findings"]) {
+      finding["evidence"] = Json::array();
+    }
+    if (report.contains("logs")) {
+      report["logs"].erase(typed.cases[index].log_file);
+    }
+    result.erase("log");
+    if (typed.cases[index].status == Status::error) {
+      result["detail"] = "<prompt>";
+    }
+  }
+  std::erase_if(removed, [](const auto& count) { return count.second == 0; });
+}
+
 }  // namespace
 
-Submission prepare_submission(const fs::path& path, const Causes& causes, bool as_runner) {
+Submission prepare_submission(const fs::path& path, const Causes& causes, Sharing sharing) {
   const std::string text = read_text(path, largest_report);
   const Admitted original = admit(text, path.string());
   ReportFile file = ReportFile::load(path).value();
   causes.attach_to(file);
   Json report = Json::parse(text);
   embed(file, report);
-  report["origin"] = as_runner && !original.calls_itself_community ? runner_origin : community_origin;
-  Submission submission{.removed = scrub(report, PrivateWords::of_this_machine())};
+  report["origin"] = sharing.as_runner && !original.calls_itself_community ? runner_origin : community_origin;
+  Submission submission;
+  if (!sharing.with_prompt) {
+    remove_own_prompt(file.report, report, submission.removed);
+  }
+  submission.removed.merge(scrub(report, PrivateWords::of_this_machine()));
   submission.text = report.dump(1, ' ', true, Json::error_handler_t::replace) + "\n";
   submission.id = admit(submission.text, path.string()).id;
   return submission;

@@ -6,6 +6,12 @@
 namespace gfxcheck {
 
 // A report as it is shared: with its logs and causes, and nothing private.
+struct Sharing {
+  bool as_runner = false;
+  // Keep the user's own prompt, and what was written after it.
+  bool with_prompt = false;
+};
+
 struct Submission {
   // Exactly what is shown, written or sent. It is ASCII.
   std::string text;
@@ -17,7 +23,7 @@ struct Submission {
 };
 
 // Only a holder of a collector's token speaks for a runner.
-Submission prepare_submission(const fs::path& path, const Causes& causes, bool as_runner);
+Submission prepare_submission(const fs::path& path, const Causes& causes, Sharing sharing);
 
 // Refuses a file that is not as `submit --file` writes it.
 void verify_submission(const fs::path& file);

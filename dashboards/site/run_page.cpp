@@ -40,7 +40,7 @@ Html plots_html(std::vector<PhaseResult> phases) {
 Html texts_html(const CaseResult& result) {
   Html texts;
   for (const TextResult& text : result.texts) {
-    if (text.disputed > 0) {
+    if (text.disputed > 0 || result.is_own_prompt()) {
       texts += html(
           R"(<p>After the prompt <q>{}</q>:</p><div class="pair"><div><h4>It wrote</h4><pre>{}</pre></div>
 <div><h4>The reference wrote</h4><pre>{}</pre></div></div>)",

@@ -157,7 +157,7 @@ public:
     if (settings.placement != Placement::one_device) {
       return "The built-in engine keeps a model on one device.";
     }
-    if (settings.kv == KvType::q4_0 || settings.unified_cache) {
+    if (settings.kv == KvType::q4_0 || settings.f32_cache || settings.unified_cache) {
       return "The built-in engine gives each sequence a cache of its own, in F16 or Q8_0.";
     }
     if (settings.unified_memory) {
@@ -230,7 +230,7 @@ private:
     }
     for (const child::Connection::Line& line : *lines) {
       if (line[0] == "device") {
-        info_.devices.push_back({line[1], line[3], line[2] == "integrated", line[4]});
+        info_.devices.push_back({line[1], line[4], line[2] == "integrated", line[5], std::stoull(line[3])});
       } else if (line[0] == "blind") {
         info_.blind_spots.push_back(line[1]);
       } else if (line[0] == "missing") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,24 @@
 #include "host/products/llama_copy.hpp"
 
 namespace gfxcheck::llama {
+
+// Why the tap can't drive a build. Any session may find that out, on any thread.
+class TapObstacle {
+public:
+  std::string text() const {
+    const std::scoped_lock lock(mutex_);
+    return text_;
+  }
+  bool empty() const { return text().empty(); }
+  void set(const std::string& text) {
+    const std::scoped_lock lock(mutex_);
+    text_ = text;
+  }
+
+private:
+  mutable std::mutex mutex_;
+  std::string text_;
+};
 
 // An unmodified llama.cpp build on disk.
 struct Build {
@@ -19,8 +38,8 @@ struct Build {
   std::string sha256;
   // Such as 9222, from its package's record or from a name in its path. Empty if neither tells.
   std::string number_in_name;
-  // Why the tap can't drive it, once an engine has found that out. All engines of this build share it.
-  std::shared_ptr<std::string> tap_obstacle = std::make_shared<std::string>();
+  // All engines of this build share it.
+  std::shared_ptr<TapObstacle> tap_obstacle = std::make_shared<TapObstacle>();
 
   const fs::path& server() const { return copy.server.path; }
   // The folder that holds all of it.

@@ -41,7 +41,7 @@ public:
   }
 
   BuildInfo run() && {
-    std::string& obstacle = *launcher_.build().tap_obstacle;
+    std::string obstacle = launcher_.build().tap_obstacle->text();
     if (!os.can_preload) {
       obstacle = fmt::format("gfxcheck can't load its library into llama.cpp on {}", os.name);
     } else if (launcher_.environment().contains("GFXCHECK_NO_TAP")) {
@@ -51,6 +51,7 @@ public:
     if (!info_.failure && obstacle.empty()) {
       obstacle = ask_tap();
     }
+    launcher_.build().tap_obstacle->set(obstacle);
     if (!info_.failure && !obstacle.empty()) {
       list_devices();
     }
@@ -98,7 +99,7 @@ private:
       // Type 2 once meant an accelerator such as BLAS, which has no memory, and now an integrated GPU.
       const bool integrated = line[2] == "2" && line[3] != "0";
       if (line[0] == "device" && (line[2] == "1" || integrated)) {
-        info_.devices.push_back({line[1], line[4], integrated});
+        info_.devices.push_back({line[1], line[5], integrated, "", std::stoull(line[4])});
       }
       if (line[0] == "splits-rows") {
         splits_rows_ = true;
@@ -148,8 +149,10 @@ private:
       add_library(library);
     }
     for (const std::string& line : split(info_.log, "\r\n")) {
-      static const RE2 listed(R"(  (\w+): (.*) \([1-9]\d* MiB, \d+ MiB free\))");
-      if (Device device; RE2::FullMatch(line, listed, &device.name, &device.description)) {
+      static const RE2 listed(R"(  (\w+): (.*) \([1-9]\d* MiB, (\d+) MiB free\))");
+      if (Device device;
+          RE2::FullMatch(line, listed, &device.name, &device.description, &device.free_bytes)) {
+        device.free_bytes <<= 20U;
         info_.devices.push_back(device);
       }
     }

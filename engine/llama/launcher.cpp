@@ -79,6 +79,8 @@ Command Launcher::command(const Launch& launch, int port) const {
   Command whole = bare_command(setting_arguments(launch));
   append(whole.arguments, placement_arguments(launch));
   append(whole.arguments, flags_.words());
+  append(whole.arguments, launch.model->adjustments());
+  std::ranges::copy(files_named_in(launch.model->adjustments()), std::back_inserter(whole.needed_paths));
   append(whole.arguments, {"--host", "127.0.0.1", "--port", std::to_string(port), "--model"});
   add_file_argument(whole, fs::absolute(launch.model->paths().front()));
   std::ranges::copy(launch.model->paths(), std::back_inserter(whole.needed_paths));
@@ -96,6 +98,10 @@ Command Launcher::command(const Launch& launch, int port) const {
   // Left on, it changes settings until the model fits.
   if (knows("--fit")) {
     append(whole.arguments, {"--fit", "off"});
+  }
+  if (launch.shares_cores) {
+    // Threads that spin while they wait would starve the other processes. No result depends on it.
+    whole.environment.emplace("OMP_WAIT_POLICY", "passive");
   }
   if (launch.settings.unified_memory) {
     whole.environment["GGML_CUDA_ENABLE_UNIFIED_MEMORY"] = "1";
@@ -117,7 +123,7 @@ Words Launcher::setting_arguments(const Launch& launch) const {
               "--ubatch-size", std::to_string(settings.micro_batch),
               "--parallel",    std::to_string(settings.sequences)};
   if (!flags_.set_cache_type()) {
-    const std::string type(name_of(settings.kv));
+    const std::string type = settings.cache_type();
     append(words, {"--cache-type-k", type, "--cache-type-v", type});
   }
   if (knows("--flash-attn", "off")) {
@@ -127,6 +133,9 @@ Words Launcher::setting_arguments(const Launch& launch) const {
   }
   if (const char* cache = settings.unified_cache ? "--kv-unified" : "--no-kv-unified"; knows(cache)) {
     words.emplace_back(cache);
+  }
+  if (launch.shares_cores && knows("--poll")) {
+    append(words, {"--poll", "0"});
   }
   // Builds that name their levels may print buffer sizes only from level 4.
   if (RE2::PartialMatch(help_, R"(- 3: info)")) {

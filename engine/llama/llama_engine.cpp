@@ -8,6 +8,7 @@
 #include "engine/llama/server_session.hpp"
 #include "engine/llama/switches.hpp"
 #include "engine/llama/tap_session.hpp"
+#include "engine/llama/tokenizing.hpp"
 #include "engine/llama/tracer/record.hpp"
 #include "host/backend.hpp"
 
@@ -92,7 +93,7 @@ public:
 
   std::vector<std::string> blind_spots() const override {
     std::vector<std::string> sentences = found_.info.blind_spots;
-    if (const std::string& obstacle = *launcher_.build().tap_obstacle; !obstacle.empty()) {
+    if (const std::string obstacle = build().tap_obstacle->text(); !obstacle.empty()) {
       sentences.push_back(
           fmt::format("It was checked through its own server, because {}. The server gives one row of logits "
                       "for each batch, and locate can't name an operation.",
@@ -135,6 +136,16 @@ public:
     return make_llama_engine(build(), options);
   }
 
+  uint64_t memory_for(const Launch& launch) const override {
+    const uint64_t ours =
+        static_cast<uint64_t>(Launcher::context_per_sequence(launch)) * launch.settings.sequences;
+    return usual_memory_for(launch, launcher_.flags().context_for(*launch.model).value_or(ours));
+  }
+
+  std::optional<PromptTokens> tokenize(const Gguf& model, const Prompt& prompt) const override {
+    return found_.info.failure ? std::nullopt : tokenize_on_cpu(launcher_, model, prompt);
+  }
+
   std::optional<std::string> lacks(const Gguf& model) const override {
     return unknown_name_in(model, build());
   }
@@ -167,7 +178,7 @@ public:
     if (build().libraries.empty()) {
       return Engine::trace_obstacle();
     }
-    if (const std::string& obstacle = *build().tap_obstacle; !obstacle.empty()) {
+    if (const std::string obstacle = build().tap_obstacle->text(); !obstacle.empty()) {
       return fmt::format("It can't be traced, because {}.", obstacle);
     }
     return std::nullopt;
@@ -178,7 +189,8 @@ public:
     const fs::path folder = build().server().parent_path();
     return PerplexityTool{is_single ? "llama perplexity" : "llama-perplexity",
                           is_single || fs::exists(folder / "llama-perplexity") ? folder : fs::path(),
-                          build().environment_from(given_environment_), build().needed_paths()};
+                          build().environment_from(given_environment_), build().needed_paths(),
+                          launcher_.flags().without_template()};
   }
 
   bool takes_flag(std::string_view flag, std::string_view value) const override {

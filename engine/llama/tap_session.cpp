@@ -69,7 +69,7 @@ private:
   }
 
   Failure give_up_tap(const std::string& obstacle) const {
-    *launcher_.build().tap_obstacle = obstacle;
+    launcher_.build().tap_obstacle->set(obstacle);
     return {Failure::Kind::harness, obstacle};
   }
 

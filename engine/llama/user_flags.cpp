@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include <re2/re2.h>
+
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -13,20 +15,26 @@ bool is_any(std::string_view name, std::initializer_list<std::string_view> names
   return std::ranges::find(names, name) != names.end();
 }
 
+bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
+}
+
 void refuse_if_unsound(std::string_view name) {
   if (is_any(name, {"-m", "--model", "-mu", "--model-url", "-dr", "--docker-repo"}) ||
       name.starts_with("-hf") || name.starts_with("--hf-")) {
-    throw bad_input("the engine flag {} picks a model. Give the model with gfxcheck's --model.", name);
+    throw bad_input("the engine flag {} picks a model. Give its file or its URL with gfxcheck's --model.",
+                    name);
   }
   if (is_any(name, {"-dev", "--device"})) {
     throw bad_input("the engine flag {} picks a device. Give it as gfxcheck's --device, before the --.",
                     name);
   }
-  for (const char* family : {"--lora", "--control-vector", "--rope-", "--yarn-", "--override-kv",
-                             "--attention", "--embedding", "--rerank"}) {
-    if (name.starts_with(family)) {
-      throw bad_input("the engine flag {} changes the right answer, so no golden fits. Leave it out.", name);
-    }
+  if (starts_with_any(name, {"--attention", "--embedding", "--rerank"})) {
+    throw bad_input(
+        "the engine flag {} changes the right answer: with it, a model does not predict the next token. "
+        "Leave "
+        "it out.",
+        name);
   }
 }
 
@@ -54,11 +62,34 @@ bool overrule(T& setting, const T& usual, const std::optional<T>& users) {
 
 }  // namespace
 
+std::string flag_name(const std::string& word) {
+  return word.starts_with("--") ? replace_all(word, "_", "-") : word;
+}
+
+size_t count_values(const Words& flags, size_t index) {
+  const auto values = std::span(flags).subspan(index + 1);
+  // A negative number is a value.
+  const auto is_flag = [](const std::string& word) { return RE2::PartialMatch(word, "^--?[A-Za-z]"); };
+  return std::ranges::find_if(values, is_flag) - values.begin();
+}
+
+std::vector<fs::path> files_named_in(const Words& flags) {
+  std::vector<fs::path> files;
+  for (const std::string& word : flags) {
+    std::error_code no_file;
+    for (std::string item : fs::is_regular_file(word, no_file) ? Words{word} : split(word, ",")) {
+      RE2::Replace(&item, R"(:[-+.\de]+$)", "");
+      if (fs::is_regular_file(item, no_file)) {
+        files.push_back(fs::absolute(item));
+      }
+    }
+  }
+  return files;
+}
+
 UserFlags::UserFlags(const std::vector<std::string>& flags) {
   for (size_t index = 0; index < flags.size(); ++index) {
-    // llama.cpp takes underscores for dashes in long names.
-    const std::string name =
-        flags[index].starts_with("--") ? replace_all(flags[index], "_", "-") : flags[index];
+    const std::string name = flag_name(flags[index]);
     refuse_if_unsound(name);
     read(name, index + 1 < flags.size() ? flags[index + 1] : "");
     if (is_any(name, {"--api-prefix", "--image-min-tokens", "--image-max-tokens"})) {
@@ -67,11 +98,32 @@ UserFlags::UserFlags(const std::vector<std::string>& flags) {
       ++index;
     } else if (is_any(name, {"-mm", "--mmproj"}) && index + 1 < flags.size()) {
       projector_ = flags[++index];
+    } else if (starts_with_any(name, {"--lora", "--control-vector", "--rope-", "--yarn-", "--override-kv"})) {
+      const size_t values = count_values(flags, index);
+      std::ranges::copy(std::span(flags).subspan(index, 1 + values), std::back_inserter(adjustments_));
+      index += values;
     } else if (name != "--no-warmup") {
       // The warm-up stays, since that is where the tap takes over.
       words_.push_back(flags[index]);
     }
   }
+}
+
+Words UserFlags::without_template() const {
+  Words others;
+  for (size_t index = 0; index < words_.size(); ++index) {
+    if (starts_with_any(flag_name(words_[index]),
+                        {"--jinja", "--no-jinja", "--chat-template", "-rea", "--reasoning"})) {
+      index += count_values(words_, index);
+    } else {
+      others.push_back(words_[index]);
+    }
+  }
+  return others;
+}
+
+std::optional<uint64_t> UserFlags::context_for(const Gguf& model) const {
+  return wants_trained_context_ ? model.dimension("context_length") : context_;
 }
 
 void UserFlags::read(std::string_view name, const std::string& value) {
@@ -94,6 +146,9 @@ void UserFlags::read(std::string_view name, const std::string& value) {
     gpu_layers_ = value == "0" ? 0 : positive(value);
   } else if (is_any(name, {"-c", "--ctx-size"})) {
     context_ = positive(value);
+    wants_trained_context_ = !context_;
+  } else if (is_any(name, {"--chat-template", "--chat-template-file"})) {
+    names_template_ = true;
   } else if (is_any(name, {"-ot", "--override-tensor", "-cmoe", "--cpu-moe", "-ncmoe", "--n-cpu-moe", "-nkvo",
                            "--no-kv-offload", "--no-mmproj-offload"})) {
     keeps_work_on_cpu_ = true;
@@ -111,6 +166,7 @@ std::optional<Settings> UserFlags::applied_to(Settings settings, int layers) con
                           overrule(settings.unified_cache, usual.unified_cache, unified_cache_) &&
                           overrule(settings.kv, usual.kv, kv_) &&
                           overrule(settings.micro_batch, usual.micro_batch, micro_batch_) &&
+                          !(settings.f32_cache && kv_) &&
                           settings.sequences <= sequences_.value_or(settings.sequences) &&
                           (!settings.splits() || settings.placement == split_.value_or(settings.placement));
   settings.sequences = sequences_.value_or(settings.sequences);

@@ -7,7 +7,9 @@
 #include "engine/llama/user_flags.hpp"
 #include "engine/server/model_identity.hpp"
 #include "engine/server/ollama_rows.hpp"
+#include "engine/server/prompt_requests.hpp"
 #include "engine/server/token_requests.hpp"
+#include "model/chat_forms.hpp"
 #include "support/http.hpp"
 #include "support/stopwatch.hpp"
 
@@ -157,6 +159,12 @@ public:
 
   std::unique_ptr<Session> open(const Launch& launch) const override {
     return std::make_unique<ServerSession>(connection_, text_, *launch.model);
+  }
+
+  std::optional<PromptTokens> tokenize(const Gguf& model, const Prompt& prompt) const override {
+    return text_ ? std::nullopt
+                 : server::tokenize(connection_, prompt,
+                                    has_chat_template(model.metadata()) || flags_.name_template());
   }
 
 private:

@@ -1,8 +1,10 @@
 import json
 import os
+import subprocess
 import tempfile
 import time
 import unittest
+from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
@@ -70,6 +72,17 @@ class ProgramTest(unittest.TestCase):
 
     def gfxcheck(self, *words, **environment):
         return program.run(self.PROGRAM, *words, environment=environment, folder=self.folder)
+
+    @contextmanager
+    def started(self, *words):
+        """It is killed when the block ends."""
+        with subprocess.Popen(
+            [self.PROGRAM, *words], cwd=self.folder, stderr=subprocess.PIPE, text=True
+        ) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
 
     def model(self, recipe="dense-f16", name="mine"):
         return program.write_model(recipe, self.folder / f"{name}.gguf")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <limits>
+#include <mutex>
 #include <thread>
 
 #include "engine/builtin/cpu/cpu_backend.hpp"
@@ -28,6 +29,7 @@ public:
       : rules_(std::move(rules)), environment_(std::move(environment)) {}
 
   Rule next_for(const Occasion& occasion) {
+    const std::scoped_lock lock(mutex_);
     const int run = ++runs_[occasion.device + "/" + occasion.model + "/" + occasion.scenario];
     const auto found = std::ranges::find_if(rules_, [&](const Rule& rule) {
       const bool is_for_scenario = occasion.scenario == "start"
@@ -44,6 +46,7 @@ public:
 private:
   std::vector<Rule> rules_;
   Environment environment_;
+  std::mutex mutex_;
   std::map<std::string, int> runs_;
 };
 

@@ -38,6 +38,10 @@ Findings device_lost_in_last_words(const std::string& log) {
 
 }  // namespace
 
+bool is_illegal_instruction(const std::string& ending) {
+  return contains(ending, "by signal 4 ") || contains(lower_case(ending), "0xc000001d");
+}
+
 void skip(CaseResult& result, std::string reason, std::string detail) {
   result.status = Status::skip;
   result.reason = std::move(reason);
@@ -68,9 +72,10 @@ void judge_failure(const Failure& failure, CaseResult& result) {
       !lost.empty()) {
     append(result.findings, lost);
   } else if (hung || !has_fault(causes)) {
+    const char* crash_remedy = is_illegal_instruction(failure.detail) ? other_cpu_remedy : "";
     result.findings.push_back(
         {hung ? finding_class::timeout : finding_class::crash, "the engine " + failure.detail,
-         hung ? "If the machine is only slow, raise --timeout." : "", last_lines(failure.log)});
+         hung ? "If the machine is only slow, raise --timeout." : crash_remedy, last_lines(failure.log)});
   }
 }
 

@@ -12,4 +12,10 @@ void judge_reference_failure(const Failure& failure, CaseResult& result);
 
 void skip(CaseResult& result, std::string reason, std::string detail);
 
+// `ending` says how a process ended.
+bool is_illegal_instruction(const std::string& ending);
+inline constexpr const char* other_cpu_remedy =
+    "The build was probably made for a newer CPU than this one. Take a release archive, or build it on this "
+    "machine, or with -DGGML_NATIVE=OFF.";
+
 }  // namespace gfxcheck

@@ -43,6 +43,8 @@ struct GpuDescription {
   // Why the built-in engine can't use it, and what it can't try there. Each is a sentence, or empty.
   std::string obstacle;
   std::string blind_spot;
+  // 0 if the driver does not tell.
+  uint64_t free_bytes = 0;
 };
 
 // Vulkan, HIP or CUDA.

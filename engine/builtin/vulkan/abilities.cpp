@@ -123,6 +123,22 @@ void choose_lanes(const vk::raii::PhysicalDevice& physical, bool has_size_contro
                   wanted, fewest, most);
 }
 
+uint64_t free_bytes_of(const vk::raii::PhysicalDevice& physical) {
+  using Memory = vk::PhysicalDeviceMemoryProperties2;
+  using Budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT;
+  const auto chain = physical.getMemoryProperties2<Memory, Budget>();
+  const auto& memory = chain.get<Memory>();
+  const auto& budget = chain.get<Budget>();
+  uint64_t most = 0;
+  for (uint32_t heap = 0; heap < memory.memoryProperties.memoryHeapCount; ++heap) {
+    if (memory.memoryProperties.memoryHeaps[heap].flags & vk::MemoryHeapFlagBits::eDeviceLocal) {
+      most =
+          std::max(most, budget.heapBudget[heap] - std::min(budget.heapBudget[heap], budget.heapUsage[heap]));
+    }
+  }
+  return most;
+}
+
 }  // namespace
 
 std::string Abilities::flavour() const {
@@ -146,6 +162,9 @@ Abilities abilities_of(const vk::raii::Instance& instance, const vk::raii::Physi
   const auto families = physical.getQueueFamilyProperties();
   abilities.queue_family = choose_queue_family({families.begin(), families.end()});
   const std::set<std::string> extensions = usable_extensions(physical);
+  if (extensions.contains(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME)) {
+    abilities.description.free_bytes = free_bytes_of(physical);
+  }
   choose_lanes(physical, extensions.contains(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME), abilities);
   abilities.integer_dots =
       extensions.contains(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME) &&

@@ -44,8 +44,8 @@ std::string survey(const std::string& backend, std::unique_ptr<GpuDriver>& drive
   int index = 0;
   for (const GpuDescription& device : driver->devices()) {
     const std::string name = backend + std::to_string(index++);
-    lines += fmt::format("device\t{}\t{}\t{}\t{}\n", name, device.integrated ? "integrated" : "other",
-                         printable(device.description), printable(device.obstacle));
+    lines += fmt::format("device\t{}\t{}\t{}\t{}\t{}\n", name, device.integrated ? "integrated" : "other",
+                         device.free_bytes, printable(device.description), printable(device.obstacle));
     if (!device.blind_spot.empty()) {
       lines += fmt::format("blind\t{}: {}\n", name, device.blind_spot);
     }

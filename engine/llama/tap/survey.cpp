@@ -42,8 +42,8 @@ void send_survey() {
     size_t free = 0;
     size_t total = 0;
     require<void(void*, size_t*, size_t*)>("ggml_backend_dev_memory")(device, &free, &total);
-    add_line("device\t%s\t%d\t%zu\t%s", GraphCalls().device_name(device),
-             require<int(void*)>("ggml_backend_dev_type")(device), total,
+    add_line("device\t%s\t%d\t%zu\t%zu\t%s", GraphCalls().device_name(device),
+             require<int(void*)>("ggml_backend_dev_type")(device), total, free,
              require<const char*(void*)>("ggml_backend_dev_description")(device));
     if (splits_rows(device)) {
       add_line("splits-rows");
