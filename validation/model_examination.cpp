@@ -13,8 +13,8 @@ namespace gfxcheck {
 namespace {
 
 constexpr size_t guesses = 5;
-// docs/checking.md has the measurements behind it.
-constexpr double least_foreseen = 0.5;
+// docs/gibberish.md has the measurements behind it.
+constexpr double least_foreseen = 0.6;
 
 // Raise the number in a name when the way to find that answer changes.
 template <class Answer>

@@ -18,7 +18,7 @@ class Choosing(ScriptedTest):
         return [case["id"] for case in result.json()["cases"]]
 
     def test_a_list_has_the_cases_of_a_run_and_runs_none(self):
-        words = ["--suite=standard", *only("odd-f32/*-split", "odd-f32/prompt", "odd-f32/flash-decode")]
+        words = ["--suite=standard", *only("odd-f32/[lp]*", "odd-f32/flash-decode")]
         listed = self.listed(*words)
         self.assertFalse((self.cache / "goldens").exists() or (self.folder / "gfxcheck-out").exists())
         self.assertEqual(listed, list(statuses(self.check_script("pass", [], *words))))
@@ -91,7 +91,7 @@ class Comparing(ScriptedTest):
         self.assertEqual(self.changes(0, bad, good), {**same, "decode": "fixed"})
         self.assertEqual(self.changes(0, bad, bad), {**same, "decode": "still-fails"})
         self.assertEqual(self.changes(1, bad, crashing)["decode"], "newly-fails")
-        self.assertRegex(self.gfxcheck("compare", good, bad).output, r"^WORSE(?s:.*)odd-f32/decode +NaN")
+        self.assertRegex(self.gfxcheck("compare", good, bad).output, r"^WORSE(?s:.*)odd-f32/decode +non-finite")
         self.assertRegex(self.gfxcheck("compare", good, good).output, "^IDENTICAL")
 
     def test_lost_cases_moved_margins_and_other_models_are_told(self):
@@ -135,11 +135,12 @@ class OnRealBuilds(ProgramTest):
                 self.assertEqual({name for name in chosen if operation not in ran[name]}, set())
 
     def test_an_operation_that_the_build_does_not_run_is_no_pass(self):
+        """That build does it in two steps."""
         report = self.check_on_cpu(
-            "untested", "--op=GATED_DELTA_NET", *only("qwen3next-f16/prompt"), build=7880
+            "untested", "--op=SWIGLU", *only("dense-f16/prompt"), build=5649
         )
         self.assertEqual(
-            report["gaps"], ["This build ran no GATED_DELTA_NET on the device in any judged case."]
+            report["gaps"], ["This build ran no SWIGLU on the device in any judged case."]
         )
 
     @thorough
