@@ -12,6 +12,7 @@ gfxcheck_layer(causes ON validation SOURCES
   locate/experiments.cpp
   locate/locate.cpp
   locate/reproduction.cpp
+  locate/reproduction_script.cpp
   locate/shrink.cpp
   locate/switches.cpp
   locate/trace.cpp

@@ -14,6 +14,7 @@ gfxcheck_layer(cli ON dashboards SOURCES
   completion.cpp
   dashboard.cpp
   doctor.cpp
+  double_click.cpp
   explain.cpp
   gate.cpp
   generate.cpp

@@ -5,9 +5,6 @@
 namespace gfxcheck::cli {
 
 ExitCode bisect(const CheckArguments& arguments) {
-  if (!arguments.bisection.repository.empty()) {
-    require_linux("bisect --repo", "Use --releases, or build the commits yourself and give --builds.");
-  }
   const CheckRequest check = request_of(arguments);
   const fs::path folder = arguments.out.empty()
                               ? usual_bisection_folder(default_out_folder, arguments.bisection, check)

@@ -25,6 +25,8 @@ inline ExitCode exit_code_of(Verdict verdict) {
 ExitCode run_command_line(const Words& words);
 // The same, but it reports our own failure to the user and does not throw it.
 ExitCode run_whole_program(const Words& words);
+// Checks the GPU, opens the report, and waits for Enter.
+ExitCode run_for_double_click();
 
 struct RuntimeArguments {
   std::string driver;

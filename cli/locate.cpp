@@ -26,8 +26,6 @@ CheckRequest request_from_report(const CheckArguments& arguments) {
 }  // namespace
 
 ExitCode locate(const CheckArguments& arguments) {
-  require_linux("locate",
-                "Narrow the failure with check --only, and find its first build with bisect --builds.");
   TerminalProgress progress;
   const LocateRequest request{
       arguments.report.empty() ? personal_request_of(arguments, progress) : request_from_report(arguments),

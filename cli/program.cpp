@@ -14,6 +14,9 @@ ExitCode complain(std::string_view message, ExitCode code) {
 }  // namespace
 
 ExitCode run_whole_program(const Words& words) {
+  if (words.empty() && was_started_by_click()) {
+    return run_for_double_click();
+  }
   try {
     catch_interrupts();
     const ExitCode code = run_command_line(words);

@@ -78,7 +78,9 @@ Lines reproduction_lines(const Reproduction& reproduction) {
     result = fmt::format("It gave {}{}.", reproduction.result,
                          reproduction.shows_fault ? "" : ", which does not show the fault plainly");
   }
-  return {"sh " + shell_quote(reproduction.script.string()), result};
+  const std::string shell =
+      reproduction.script.extension() == ".ps1" ? "powershell -ExecutionPolicy Bypass -File " : "sh ";
+  return {shell + shell_quote(reproduction.script.string()), result};
 }
 
 }  // namespace

@@ -186,8 +186,8 @@ void add_next_steps(const Report& report, const NextSteps& next, Lines& lines) {
     words.insert(words.end(), {"--only", first->id()});
     words.insert(words.end(), next.engine_flags.begin(), next.engine_flags.end());
     lines.push_back("  Run one case again:  " + shell_command(words));
-    if (os.can_preload && words[1] == "check" && first->status == Status::fail &&
-        first->scenario != speed_scenario && first->model != probe_cases && !report.engine.sha256.empty()) {
+    if (words[1] == "check" && first->status == Status::fail && first->scenario != speed_scenario &&
+        first->model != probe_cases && !report.engine.sha256.empty()) {
       words[1] = "locate";
       std::erase(words, "--for-bisect");
       lines.push_back(

@@ -62,12 +62,7 @@ list(FILTER numeric_sources INCLUDE REGEX "/cpu/|logits")
 set_source_files_properties(${numeric_sources} PROPERTIES COMPILE_OPTIONS "${GFXCHECK_NUMERIC_OPTIONS}")
 target_link_libraries(gfxcheck_engine PRIVATE fp16 PkgConfig::openblas PkgConfig::re2)
 
-if(NOT WIN32)
-  include(llama/Tap.cmake)
-endif()
-set_source_files_properties(llama/build_info.cpp llama/tap_session.cpp PROPERTIES COMPILE_DEFINITIONS
-  "GFXCHECK_TAP_DIR=\"${GFXCHECK_TAP_DIR}\";GFXCHECK_TAP_NAME=\"libgfxcheck_tap.so\";GFXCHECK_TRACER_NAME=\"libgfxcheck_tracer.so\""
-)
+include(llama/Tap.cmake)
 
 # Only the worker, gfxcheck-engine, loads a GPU's driver.
 add_library(gfxcheck_drivers STATIC
@@ -82,7 +77,7 @@ target_compile_definitions(gfxcheck_drivers PRIVATE VK_NO_PROTOTYPES)
 gfxcheck_program(gfxcheck-engine ${GFXCHECK_HELPER_DIR} builtin/worker/main.cpp builtin/worker/service.cpp)
 target_link_libraries(gfxcheck-engine PRIVATE gfxcheck_drivers)
 set_source_files_properties(builtin/builtin_engine.cpp PROPERTIES COMPILE_DEFINITIONS
-  "GFXCHECK_WORKER=\"${GFXCHECK_HELPER_DIR}/$<TARGET_FILE_NAME:gfxcheck-engine>\";GFXCHECK_HAS_HIP=$<PLATFORM_ID:Linux>"
+  "GFXCHECK_WORKER=\"${GFXCHECK_HELPER_DIR}/$<TARGET_FILE_NAME:gfxcheck-engine>\""
 )
 set_property(SOURCE builtin/builtin_engine.cpp builtin/worker/main.cpp APPEND PROPERTY COMPILE_DEFINITIONS
   GFXCHECK_KERNEL_DIR="${GFXCHECK_KERNEL_DIR}"

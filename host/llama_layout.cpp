@@ -23,10 +23,11 @@ std::optional<ServerProgram> as_server(const fs::path& file) {
   return ServerProgram{fs::canonical(file), name == single_name};
 }
 
-// Installs keep the server in bin/, build trees in build/bin/, and Ollama in lib/ollama/.
+// Installs keep the server in bin/, build trees in build/bin/, Visual Studio in Release/ there, and Ollama in
+// lib/ollama/.
 std::optional<ServerProgram> search_for_server(const fs::path& folder, int wrappers) {
   for (const char* name : {server_name, single_name}) {
-    for (const char* place : {".", "bin", "build/bin", "lib/ollama"}) {
+    for (const char* place : {".", "bin", "build/bin", "bin/Release", "build/bin/Release", "lib/ollama"}) {
       for (const char* suffix : {os.program_suffix, "", ".exe"}) {
         if (auto server = as_server((folder / place / name).concat(suffix))) {
           return server;

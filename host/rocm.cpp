@@ -64,7 +64,9 @@ std::vector<fs::path> hip_runtimes_in(const fs::path& folder) {
 std::vector<fs::path> chosen_hip_runtimes(const fs::path& root, const Environment& environment) {
   std::vector<fs::path> folders = library_path_of(environment);
   folders.push_back(root / "opt/rocm/lib");
-  std::ranges::move(system_library_folders(root), std::back_inserter(folders));
+  // Windows looks in its system folder, where the display driver puts a runtime, before it looks on PATH.
+  const std::vector<fs::path> system = system_library_folders(root);
+  folders.insert(os.has_posix_files ? folders.end() : folders.begin(), system.begin(), system.end());
   if (const auto named = environment.find("ROCM_PATH");
       named != environment.end() && !named->second.empty()) {
     folders = library_folders_of_rocm(named->second);

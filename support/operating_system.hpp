@@ -19,14 +19,19 @@ struct OperatingSystem {
   const char* cuda_driver;
   // Links, the right to run a file, and /bin/sh.
   bool has_posix_files;
-  // A library can be put into another program as it starts.
-  bool can_preload;
+  // How its usual shell, sh or PowerShell, writes ' inside single quotes.
+  const char* quote_in_quotes;
 };
 
 extern const OperatingSystem os;
 
 // Call it first in main. It gives the arguments after the program's name, in UTF-8.
 std::vector<std::string> start_program(int count, char** arguments);
+
+// Whether the program has a window of its own, which closes when it ends. That is so after a double click.
+bool was_started_by_click();
+// With the program that the user has chosen for such files. False if there is none.
+bool open_for_user(const std::string& file);
 
 // No library gets to run its clean-up.
 [[noreturn]] void exit_at_once(int status);

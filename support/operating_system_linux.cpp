@@ -15,7 +15,7 @@ const OperatingSystem os{.name = "Linux",
                          .vulkan_loader = "libvulkan.so.1",
                          .cuda_driver = "libcuda.so.1",
                          .has_posix_files = true,
-                         .can_preload = true};
+                         .quote_in_quotes = R"('\'')"};
 
 std::vector<std::string> start_program(int count, char** arguments) {
   // libarchive gives the names in a zip in this encoding.
@@ -23,6 +23,14 @@ std::vector<std::string> start_program(int count, char** arguments) {
   // If it is inherited as ignored, children vanish with no status, and would be taken for hung.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   return {arguments + 1, arguments + count};
+}
+
+bool was_started_by_click() {
+  return false;
+}
+
+bool open_for_user(const std::string& /*file*/) {
+  return false;
 }
 
 void exit_at_once(int status) {

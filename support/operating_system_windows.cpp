@@ -19,7 +19,7 @@ const OperatingSystem os{.name = "Windows",
                          .vulkan_loader = "vulkan-1.dll",
                          .cuda_driver = "nvcuda.dll",
                          .has_posix_files = false,
-                         .can_preload = false};
+                         .quote_in_quotes = "''"};
 
 std::vector<std::string> start_program(int /*count*/, char** /*arguments*/) {
   // Children inherit this, so neither a crash nor a missing DLL waits for a click.
@@ -39,6 +39,19 @@ std::vector<std::string> start_program(int /*count*/, char** /*arguments*/) {
   std::vector<std::string> words;
   std::transform(wide.get() + 1, wide.get() + count, std::back_inserter(words), win32::narrow);
   return words;
+}
+
+bool was_started_by_click() {
+  DWORD process = 0;
+  DWORD mode = 0;
+  return GetConsoleProcessList(&process, 1) == 1 &&
+         GetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), &mode) != 0;
+}
+
+bool open_for_user(const std::string& file) {
+  constexpr INT_PTR highest_error = 32;
+  return reinterpret_cast<INT_PTR>(ShellExecuteW(nullptr, L"open", win32::wide(file).c_str(), nullptr,
+                                                 nullptr, SW_SHOWNORMAL)) > highest_error;
 }
 
 void exit_at_once(int status) {

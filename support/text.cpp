@@ -9,6 +9,8 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/core.h>
 
+#include "support/operating_system.hpp"
+
 namespace gfxcheck {
 namespace {
 
@@ -86,7 +88,7 @@ std::string shell_quote(std::string_view word) {
   if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) {
     return std::string(word);
   }
-  return fmt::format("'{}'", replace_all(word, "'", "'\\''"));
+  return fmt::format("'{}'", replace_all(word, "'", os.quote_in_quotes));
 }
 
 std::string shell_command(std::vector<std::string> words) {

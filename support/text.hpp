@@ -23,7 +23,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 // One line that a terminal shows as text: control characters become escapes such as \n and \x1b.
 std::string printable(std::string_view text);
 
-// One word of a POSIX shell command.
+// One word of a command for sh, or on Windows for PowerShell.
 std::string shell_quote(std::string_view word);
 std::string shell_command(std::vector<std::string> words);
 

@@ -19,10 +19,45 @@ jobs:
       - name: Check it on the CPU
         env:
           GITHUB_TOKEN: ${{ github.token }}
-        run: gfxcheck matrix run .github/upstream-matrix.json --out=reports --markdown="$GITHUB_STEP_SUMMARY"
+        run: gfxcheck matrix run .github/upstream-matrix.json --engine=newest --out=reports --markdown="$GITHUB_STEP_SUMMARY"
       # A build that the tap can't drive still passes, through its server, with a warning.
       - name: Require that the tap still works in full
         run: jq --exit-status --slurp 'length > 0 and all(.warnings == [])' reports/*/*/report.json
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v7
         with: { name: reports, path: reports }
+
+  windows-package:
+    runs-on: ubuntu-latest
+    container: debian:12
+    steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends bzip2 ca-certificates git
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
+        with: { init-shell: none }
+      - run: scripts/package-windows
+      - uses: actions/upload-artifact@v7
+        with: { name: windows-package, path: dist, if-no-files-found: error }
+
+  # The only run on Windows itself, and on a llama.cpp that MinGW did not compile.
+  check-on-windows:
+    needs: windows-package
+    runs-on: windows-latest
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v8
+        with: { name: windows-package, path: dist }
+      - run: 7z x dist/*.zip
+      - name: Check it on the CPU
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: ./gfxcheck-*/gfxcheck.exe matrix run .github/upstream-matrix.json --engine=newest-windows --out=reports --markdown="$GITHUB_STEP_SUMMARY"
+      - name: Require that the tap still works in full
+        run: jq --exit-status --slurp 'length > 0 and all(.warnings == [])' reports/*/*/report.json
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v7
+        with: { name: windows-reports, path: reports }

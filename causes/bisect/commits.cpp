@@ -96,7 +96,7 @@ SearchRange history_between(const fs::path& repository, const Ends& ends) {
   return range;
 }
 
-std::string cmake_command(const BisectRequest& request, const std::string& backend) {
+std::vector<Words> cmake_commands(const BisectRequest& request, const std::string& backend) {
   const std::map<std::string, std::string> switches{
       {"Vulkan", "-DGGML_VULKAN=ON"}, {"ROCm", "-DGGML_HIP=ON"}, {"CUDA", "-DGGML_CUDA=ON"}};
   Words configure{find_program("cmake").string(), "-B",
@@ -111,9 +111,39 @@ std::string cmake_command(const BisectRequest& request, const std::string& backe
     configure.push_back(switches.at(backend));
   }
   configure.insert(configure.end(), request.cmake_options.begin(), request.cmake_options.end());
-  return shell_command(configure) + " && " +
-         shell_command({configure.front(), "--build", request.build_folder, "--target", "llama-server",
-                        "--parallel", std::to_string(worker_count())});
+  // Visual Studio chooses the build type only now.
+  return {configure,
+          {configure.front(), "--build", request.build_folder, "--config", "Release", "--target",
+           "llama-server", "--parallel", std::to_string(worker_count())}};
+}
+
+// cmd.exe reads quotes on its command line in a way of its own, so it gets the user's command in a file.
+Words in_system_shell(const std::string& command, const fs::path& folder) {
+  if (os.has_posix_files) {
+    return {"/bin/sh", "-c", command};
+  }
+  const fs::path script = fs::absolute(folder / "build.cmd");
+  write_file(script, bytes_of("@chcp 65001 >NUL\r\n" + command + "\r\n@exit /b %ERRORLEVEL%\r\n"));
+  return {script.string()};
+}
+
+// Stops at the first command that fails, and tells how that ended. The log has the output of all.
+std::optional<std::string> run_build(const std::vector<Words>& commands, const fs::path& source,
+                                     const fs::path& log) {
+  std::string output;
+  for (const Words& words : commands) {
+    const Exit exit = run_to_end({.program = words.front(),
+                                  .arguments = {words.begin() + 1, words.end()},
+                                  .environment = without_git_places(),
+                                  .log = log,
+                                  .working_folder = source});
+    output += read_file(log);
+    write_file(log, bytes_of(output));
+    if (!exit.succeeded()) {
+      return exit.describe();
+    }
+  }
+  return std::nullopt;
 }
 
 // It borrows the repository's objects, so it is made in an instant and writes nothing there.
@@ -144,20 +174,16 @@ SearchRange range_of_commits(const BisectRequest& request, const Ends& ends, con
                     request.build_folder);
   }
   SearchRange range = history_between(request.repository, ends);
-  const std::string build =
-      request.build_command.empty() ? cmake_command(request, backend) : request.build_command;
+  const std::vector<Words> build =
+      request.build_command.empty() ? cmake_commands(request, backend)
+                                    : std::vector<Words>(1, in_system_shell(request.build_command, folder));
   range.prepare = [=, candidates = range.candidates](size_t candidate,
                                                      CheckRequest& check) -> std::optional<std::string> {
     const std::string& commit = candidates[candidate].name;
     const fs::path log = source.parent_path() / "builds" / (commit + ".log");
     check_out(fs::absolute(request.repository), source, commit);
-    const Exit exit = run_to_end({.program = "/bin/sh",
-                                  .arguments = {"-c", build},
-                                  .environment = without_git_places(),
-                                  .log = log,
-                                  .working_folder = source});
-    if (!exit.succeeded()) {
-      return fmt::format("its build {}. See {}.", exit.describe(), log.string());
+    if (const auto ending = run_build(build, source, log)) {
+      return fmt::format("its build {}. See {}.", *ending, log.string());
     }
     return use_build((source / request.build_folder).string(), check);
   };

@@ -3,6 +3,7 @@
 
 #include <re2/re2.h>
 
+#include "causes/locate/reproduction_script.hpp"
 #include "causes/locate/steps.hpp"
 #include "support/text.hpp"
 #include "support/watched_process.hpp"
@@ -14,7 +15,7 @@ namespace {
 constexpr double telling_divergence = 0.05;
 
 // llama-perplexity judges the second half of its context, and wants two contexts' worth of tokens.
-std::string script_text(const TrialRunner& runner, const Trial& trial, const SmallestSetup& smallest,
+PerplexityRuns runs_for(const TrialRunner& runner, const Trial& trial, const SmallestSetup& smallest,
                         const std::string& model) {
   const Settings& settings = trial.spec.settings;
   const int batch = smallest.shape ? smallest.shape->batch : settings.micro_batch;
@@ -37,48 +38,58 @@ std::string script_text(const TrialRunner& runner, const Trial& trial, const Sma
   for (const std::string& word : runner.model.gguf.adjustments()) {
     shared.push_back(files_of_adjustments({word}).empty() ? word : fs::absolute(word).string());
   }
-  std::string variables;
-  for (const auto& [name, value] : runner.setup.engine().info().variables) {
-    variables += fmt::format("export {}\n", shell_quote(fmt::format("{}={}", name, value)));
+  Words on_cpu{"--file", numbers_file, "--device", "none", "--gpu-layers", "0"};
+  on_cpu.insert(on_cpu.begin(), shared.begin(), shared.end());
+  on_device.insert(on_device.begin(), shared.begin(), shared.end());
+  return {runner.setup.engine().perplexity_tool()->command, runner.setup.engine().info().variables,
+          std::stoi(context), on_cpu, on_device};
+}
+
+// A user's PowerShell may be set to run no scripts. So on Windows, these are the commands in the script.
+std::vector<Command> commands_for(const PerplexityRuns& runs, const PerplexityTool& tool,
+                                  const fs::path& script) {
+  const fs::path log = script.parent_path() / "reproduce.log";
+  if (os.has_posix_files) {
+    return {{"/bin/sh", {fs::absolute(script).string()}, tool.environment, log}};
   }
-  return fmt::format(
-      "#!/bin/sh\n"
-      "# Compares a device's logits with the CPU's, by llama.cpp's own {4}, which must be on PATH.\n"
-      "# A sound device gives a \"KL Divergence\" near 0.\n"
-      "set -e\ncd \"$(dirname \"$0\")\"\n{0}"
-      "seq {1} >numbers.txt\n"
-      "{4} {2} --file numbers.txt --device none --gpu-layers 0\n"
-      "{4} {2} {3}\n",
-      variables, context, shell_command(shared), shell_command(on_device),
-      runner.setup.engine().perplexity_tool()->command);
+  const Words start = split(runs.tool, " ");
+  std::vector<Command> commands;
+  for (Words arguments : {runs.on_cpu, runs.on_device}) {
+    arguments.insert(arguments.begin(), start.begin() + 1, start.end());
+    commands.push_back({.program = (tool.folder / start.front()).concat(os.program_suffix),
+                        .arguments = arguments,
+                        .environment = tool.environment,
+                        .log = log,
+                        .working_folder = fs::absolute(script).parent_path()});
+  }
+  return commands;
 }
 
 // Returns false if the tool succeeded, but its figure is missing. llama.cpp writes its log from a thread that
 // it does not wait for, so on a busy machine the last lines can be lost.
-bool run_script(const TrialRunner& runner, Reproduction& reproduction) {
+bool run_script(const TrialRunner& runner, const PerplexityRuns& runs, Reproduction& reproduction) {
   const PerplexityTool tool = *runner.setup.engine().perplexity_tool();
   if (tool.folder.empty()) {
     return true;
   }
-  Command command{"/bin/sh",
-                  {fs::absolute(reproduction.script).string()},
-                  tool.environment,
-                  reproduction.script.parent_path() / "reproduce.log"};
-  prepend_to_list(command.environment, "PATH", tool.folder.string());
-  command.wrapper = runner.setup.options().wrapper;
-  command.needed_paths = tool.needed_paths;
-  command.needed_paths.push_back(reproduction.script.parent_path());
-  std::ranges::copy(runner.model.gguf.paths(), std::back_inserter(command.needed_paths));
   std::optional<Exit> exit;
+  std::string log;
   try {
-    exit = WatchedProcess(command, {runner.setup.options().timeout_seconds, Timeout::Work::uses_processor})
-               .wait();
+    for (Command command : commands_for(runs, tool, reproduction.script)) {
+      prepend_to_list(command.environment, "PATH", tool.folder.string());
+      command.wrapper = runner.setup.options().wrapper;
+      command.needed_paths = tool.needed_paths;
+      command.needed_paths.push_back(reproduction.script.parent_path());
+      std::ranges::copy(runner.model.gguf.paths(), std::back_inserter(command.needed_paths));
+      exit = WatchedProcess(command, {runner.setup.options().timeout_seconds, Timeout::Work::uses_processor})
+                 .wait();
+      log += read_tail(command.log, size_t{1} << 20U);
+    }
   } catch (const Error& error) {
     // A wrapper may have no shell, or may hide the folder of the report. The other findings still hold.
     reproduction.result = "no figure: " + message_unless_interrupted(error);
     return true;
   }
-  const std::string log = read_tail(command.log, size_t{1} << 20U);
   fs::remove(reproduction.script.parent_path() / "cpu.logits");
   // llama-perplexity prints no summary for under 100 tokens. The third column of its table has the same
   // figure.
@@ -107,11 +118,11 @@ Reproduction write_reproduction(const TrialRunner& runner, const Trial& trial, c
     write_file(folder / model.filename(), MappedFile(model).bytes());
     model = model.filename();
   }
-  Reproduction reproduction{folder / "reproduce.sh"};
-  write_file(reproduction.script, bytes_of(script_text(runner, trial, smallest, model.string())));
+  const PerplexityRuns runs = runs_for(runner, trial, smallest, model.string());
+  Reproduction reproduction{write_script(runs, folder)};
   constexpr int most_attempts = 3;
   int attempt = 1;
-  while (!run_script(runner, reproduction) && attempt < most_attempts) {
+  while (!run_script(runner, runs, reproduction) && attempt < most_attempts) {
     ++attempt;
   }
   return reproduction;

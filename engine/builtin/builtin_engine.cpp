@@ -134,19 +134,12 @@ public:
     if (options_.wrapper) {
       // Only the other side can look for it, so it was found with the rest of the environment.
       hip_runtime_ = options_.environment[worker::hip_runtime_variable];
-    } else if (GFXCHECK_HAS_HIP) {
+    } else {
       hip_runtime_ =
           working_hip_runtime(machine_root(), options_.environment, options_.timeout_seconds).value_or("");
     }
     for (const BackendName& backend : backends) {
-      if (GFXCHECK_HAS_HIP || &backend == &backends.front()) {
-        list_devices(backend);
-      } else {
-        info_.missing_libraries.push_back(
-            {backend.name,
-             fmt::format("The built-in engine has no {} back end on {}.", backend.name, os.name),
-             "Use its Vulkan device, or give a build with --engine."});
-      }
+      list_devices(backend);
     }
   }
 

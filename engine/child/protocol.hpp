@@ -29,6 +29,8 @@
 namespace gfxcheck::child {
 
 inline constexpr const char* channel_variable = "GFXCHECK_TAP_CHANNEL";
+// On Windows, the path of llama-server-impl.dll.
+inline constexpr const char* server_library_variable = "GFXCHECK_TAP_SERVER";
 inline constexpr const char* survey_variable = "GFXCHECK_TAP_SURVEY";
 // A weight format's id. The survey then has a line "no-kernels DEVICE" for each device that can't multiply by
 // it.

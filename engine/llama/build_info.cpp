@@ -7,7 +7,7 @@
 
 #include "engine/child/connection.hpp"
 #include "engine/llama/llama_engine.hpp"
-#include "engine/llama/tap_session.hpp"
+#include "engine/llama/tap_command.hpp"
 #include "host/rocm.hpp"
 #include "host/runtime.hpp"
 #include "support/text.hpp"
@@ -19,7 +19,7 @@ Command survey_command(const Launcher& launcher) {
   // The server reads its flags and starts its back ends before it looks for the model.
   Command command = launcher.command({"--model", "/dev/null", "--host", "127.0.0.1", "--port", "0"});
   command.environment.emplace(child::survey_variable, "1");
-  return with_tap(command);
+  return with_tap(command, launcher.build());
 }
 
 class InfoReader {
@@ -42,9 +42,8 @@ public:
 
   BuildInfo run() && {
     std::string obstacle = launcher_.build().tap_obstacle->text();
-    if (!os.can_preload) {
-      obstacle = fmt::format("gfxcheck can't load its library into llama.cpp on {}", os.name);
-    } else if (launcher_.environment().contains("GFXCHECK_NO_TAP")) {
+    obstacle = obstacle.empty() ? known_tap_obstacle(launcher_.build()) : obstacle;
+    if (launcher_.environment().contains("GFXCHECK_NO_TAP")) {
       obstacle = "GFXCHECK_NO_TAP is set";
     }
     info_.failure = launcher_.help_failure();
@@ -93,7 +92,7 @@ private:
   void read_survey(const std::vector<child::Connection::Line>& lines) {
     splits_rows_ = false;
     for (const child::Connection::Line& line : lines) {
-      if (line[0] == "library" && line[1].starts_with('/') && !line[1].ends_with(GFXCHECK_TAP_NAME)) {
+      if (line[0] == "library" && fs::path(line[1]).is_absolute() && !line[1].ends_with(GFXCHECK_TAP_NAME)) {
         add_library(line[1]);
       }
       // Type 2 once meant an accelerator such as BLAS, which has no memory, and now an integrated GPU.

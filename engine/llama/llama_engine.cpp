@@ -188,7 +188,9 @@ public:
     const bool is_single = build().copy.server.is_single;
     const fs::path folder = build().server().parent_path();
     return PerplexityTool{is_single ? "llama perplexity" : "llama-perplexity",
-                          is_single || fs::exists(folder / "llama-perplexity") ? folder : fs::path(),
+                          is_single || fs::exists((folder / "llama-perplexity").concat(os.program_suffix))
+                              ? folder
+                              : fs::path(),
                           build().environment_from(given_environment_), build().needed_paths(),
                           launcher_.flags().without_template()};
   }

@@ -5,7 +5,7 @@
 #include "engine/child/child_session.hpp"
 #include "engine/llama/buffer_sizes.hpp"
 #include "engine/llama/loopback_server.hpp"
-#include "engine/llama/tracer/record.hpp"
+#include "engine/llama/tap_command.hpp"
 #include "support/text.hpp"
 
 namespace gfxcheck::llama {
@@ -48,7 +48,7 @@ private:
       command.environment[child::projector_variable] = "1";
       command.environment["LLAMA_MEDIA_MARKER"] = child::picture_marker;
     }
-    return std::make_unique<child::Connection>(with_tap(command), timeout_);
+    return std::make_unique<child::Connection>(with_tap(command, launcher_.build()), timeout_);
   }
 
   // A tapped server never gets past its warm-up. One that is ready has warmed up in a way that we don't know.
@@ -110,20 +110,6 @@ private:
 };
 
 }  // namespace
-
-Command with_tap(Command command) {
-  const fs::path folder = install_root() / GFXCHECK_TAP_DIR;
-  if (!fs::exists(folder / GFXCHECK_TAP_NAME)) {
-    throw trouble("{} is missing from {}. Install gfxcheck again.", GFXCHECK_TAP_NAME, folder.string());
-  }
-  // The loader ignores a preload path with a space in it, but its search path may have one.
-  prepend_to_list(command.environment, "LD_LIBRARY_PATH", folder.string());
-  if (command.environment.contains(tracer::file_variable)) {
-    prepend_to_list(command.environment, "LD_PRELOAD", GFXCHECK_TRACER_NAME);
-  }
-  prepend_to_list(command.environment, "LD_PRELOAD", GFXCHECK_TAP_NAME);
-  return command;
-}
 
 std::unique_ptr<Session> open_tap_session(const Launcher& launcher, const EngineInfo& info,
                                           const Launch& launch, Timeout timeout) {

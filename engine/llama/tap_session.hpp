@@ -4,9 +4,6 @@
 
 namespace gfxcheck::llama {
 
-// The same command, with the tap preloaded.
-Command with_tap(Command command);
-
 // Runs scenarios through the tap. If the build does not let it, the session sets the build's tap_obstacle,
 // and its outcome means nothing. `launcher` and `survey` must outlive the session.
 std::unique_ptr<Session> open_tap_session(const Launcher& launcher, const EngineInfo& info,

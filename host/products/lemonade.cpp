@@ -102,7 +102,7 @@ std::optional<LlamaCopy> copy_for_lemonade_backend(const std::string& name, cons
                                                    const ParsedJson& settings) {
   if (name == "system") {
     for (const fs::path& folder : program_search_path()) {
-      if (const auto server = find_server(folder / "llama-server")) {
+      if (const auto server = find_server((folder / "llama-server").concat(os.program_suffix))) {
         return LlamaCopy{*server, "Lemonade (system)"};
       }
     }

@@ -99,9 +99,12 @@ LlamaCopies installed_ollama_copies(const Environment& environment) {
       break;
     }
   }
-  // Its install script uses one of these. An Ollama on PATH would not, so they are no stand-in for that one.
+  // Its installers use one of these. An Ollama on PATH would not, so they are no stand-in for that one.
   if (homes.empty()) {
     homes = {machine_root() / "usr/local/lib/ollama", machine_root() / "usr/lib/ollama"};
+    if (const auto windows_programs = environment_variable("LOCALAPPDATA")) {
+      homes.push_back(fs::path(*windows_programs) / "Programs/Ollama/lib/ollama");
+    }
   }
   for (const fs::path& home : homes) {
     if (const auto server = find_server((home / "llama-server").concat(os.program_suffix))) {

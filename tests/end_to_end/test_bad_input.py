@@ -35,7 +35,7 @@ class BadInput(ProgramTest):
                 self.assert_refused(cause, "check", "--engine", self.folder, option)
 
     def test_engine_flags(self):
-        for flags in (["--no-such-flag"], ["--model", "other.gguf"], ["--rope-freq-base", "500"]):
+        for flags in (["--no-such-flag"], ["-hf", "owner/model"], ["--rope-freq-base", "500"]):
             with self.subTest(flags):
                 self.assert_refused(flags[0], "check", "--engine", parts.llama(9222), "--", *flags)
 

@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
+import select
 import shutil
 import subprocess
 import tarfile
+import tempfile
 import unittest
 import zipfile
 
@@ -14,7 +17,7 @@ from tests.end_to_end.matrix_case import MatrixTest, by_id
 from tests.end_to_end.server_case import WRONG_ROPE, ServerTest
 from tests.testbed import parts, program, wine
 from tests.testbed.collector import Collector
-from tests.testbed.server_relay import Relay
+from tests.testbed.faults import SeededFault, catalogue
 from tests.testbed.wine import STAND_INS, windows_path
 
 # Wine tells nothing of a job's work, so a long compilation would look like a hang.
@@ -25,6 +28,31 @@ WINE = None
 def setUpModule():
     global WINE
     WINE = unittest.enterModuleContext(wine.installed())
+
+
+def running_engines():
+    listing = subprocess.check_output(["ps", "-ewwo", "args"], text=True, errors="replace")
+    return [
+        line
+        for line in listing.splitlines()
+        if re.search(r"(gfxcheck-tap|llama-server)\.exe.* --ubatch-size", line)
+    ]
+
+
+def spoil_function(library, name):
+    """Makes a DLL's exported function read from the address 0."""
+    contents = bytearray(library.read_bytes())
+    listing = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", "-h", library], text=True)
+    number = re.search(rf"\[ *(\d+)\] {name}\n", listing)[1]
+    address = int(re.search(rf"\[ *{number}\] \+base\[.*\] (\w+) Export RVA", listing)[1], 16)
+    address += int(re.search(r"ImageBase\s+(\w+)", listing)[1], 16)
+    start, in_file = (
+        int(word, 16) for word in re.search(r"\.text +\w+ +(\w+) +\w+ +(\w+)", listing).groups()
+    )
+    read_from_null = bytes.fromhex("31c08b00")
+    at = address - start + in_file
+    contents[at : at + len(read_from_null)] = read_from_null
+    library.write_bytes(contents)
 
 
 @thorough
@@ -81,15 +109,13 @@ class Package(WindowsTest):
 
     def test_what_it_lacks_says_what_to_use(self):
         for words in (
-            ["locate"],
             ["serve"],
-            ["bisect", "--repo=."],
             ["matrix", "run", "matrix.json", "--slurm"],
         ):
             self.assert_refused("is not available on Windows", *words)
         self.assert_refused("can't run on Windows", "check", "--engine", parts.llama(9222))
         self.assert_finding(
-            self.check("fail", "--device=ROCm0")["cases"][0], "missing-library", "no ROCm back end on Windows"
+            self.check("fail", "--device=ROCm0")["cases"][0], "missing-library", "no HIP runtime"
         )
 
     def test_bad_input_gets_the_same_answers(self):
@@ -182,77 +208,222 @@ class Servers(WindowsTest, ServerTest):
         )
 
 
+class BuiltinOnHip(WindowsTest):
+    def test_the_runtime_in_the_system_folder_runs_the_probes_and_a_canary(self):
+        """The CPU lanes stand in for the display driver's runtime."""
+        runtime = shutil.copy(STAND_INS / "lane_executor/bin/amdhip64_6.dll", WINE.drive / "windows/system32")
+        self.addCleanup(os.unlink, runtime)
+        self.assertTrue((WINE.program.parent / "lib/gfxcheck-kernels/kernels.hipfb").exists())
+        words = [
+            "--device=ROCm0",
+            "--env=LANE_EXECUTOR_LANES=32",
+            PATIENT,
+            *only("probe/*", "odd-f32/small-batches"),
+        ]
+        report = self.check("pass", *words)
+        self.assertEqual(report["devices"][0]["device_kind"], "emulated")
+        self.assertEqual(case_of(report, "probe/subgroup-size")["status"], "pass")
+
+
+class DoubleClick(WindowsTest):
+    def test_it_checks_opens_the_report_and_waits(self):
+        """Wine gives a program that starts on a terminal a console of its own."""
+        opened = WINE.drive / "opened.html"
+        browser = [
+            "wine",
+            "reg",
+            "add",
+            r"HKCR\htmlfile\shell\open\command",
+            "/f",
+            "/ve",
+            "/d",
+            r'cmd /c copy "%1" C:\opened.html',
+        ]
+        self.assertEqual(program.run(*browser, environment=WINE.variables).status, 0)
+        program.run(
+            "wine", "reg", "delete", r"HKCR\htmlfile\shell\open\ddeexec", "/f", environment=WINE.variables
+        )
+        ours, theirs = os.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, theirs)
+        with subprocess.Popen(
+            self.command(),
+            env={**os.environ, **self.variables()},
+            stdin=theirs,
+            stdout=theirs,
+            stderr=theirs,
+            start_new_session=True,
+        ) as process:
+            self.addCleanup(process.kill)
+            shown = b""
+            while b"window." not in shown and select.select([ours], [], [], 120)[0]:
+                shown += os.read(ours, 4096)
+            wait_until(opened.exists, "the browser")
+            self.assertIsNone(process.poll())
+            os.write(ours, b"\r")
+            # A software driver is no GPU.
+            self.assertEqual(process.wait(60), 1)
+        self.assertIn("no-device", opened.read_text())
+
+
 class Builds(WindowsTest, MatrixTest):
+    """A real llama.cpp for Windows."""
+
     def setUp(self):
         super().setUp()
-        self.relay = self.enterContext(Relay(parts.llama(8224), parts.lavapipe(parts.OLD_MESA).environment()))
-        self.options = [
-            "--allow-software",
-            PATIENT,
-            f"--env=RELAY_PORT={self.relay.server_address[1]}",
-            *only("dense-f16/decode"),
+        self.engine = shutil.copytree(parts.windows_llama(), self.folder / "llama b1000")
+        self.on_cpu = ["--device=CPU", *only("dense-f16/decode")]
+        self.on_gpu = ["--engine", self.engine, "--allow-software", PATIENT]
+
+    def assert_no_engine_runs(self):
+        wait_until(lambda: not running_engines(), "the engines to end")
+
+    def assert_proven_by_tap(self, report):
+        self.assertNotIn("weak-evidence", report["warnings"])
+        self.assertEqual({case["evidence"]["proof"] for case in report["cases"]}, {"operations"})
+
+    def test_quick_passes_on_the_cpu(self):
+        report = self.check("pass", "--engine", self.engine, "--device=CPU")
+        self.assert_proven_by_tap(report)
+        self.assertTrue(any(library.endswith("ggml-cpu.dll") for library in report["engine"]["libraries"]))
+        self.assertIn("can't run on Linux", self.on_linux("check", "--engine", self.engine).errors)
+
+    def test_pictures_saved_states_and_a_golden_from_the_build_work_too(self):
+        words = [
+            "--suite=standard",
+            "--model",
+            self.model_that_our_reference_lacks("mixtral-q4_0"),
+            "--prompt=Été",
         ]
+        cases = only("gemma3-vision/image", "lfm2-q4_0/save-restore", "mine/own-prompt")
+        self.assert_proven_by_tap(self.check("pass", "--engine", self.engine, "--device=CPU", *words, *cases))
 
-    def build(self, name, files=("llama-server.exe", "ggml-base.dll")):
-        with zipfile.ZipFile(self.folder / f"{name}.zip", "w") as archive:
-            for file in files:
-                archive.write(STAND_INS / file, file)
-            archive.comment = name.encode()
-        return self.folder / f"{name}.zip"
+    def test_a_subset_passes_on_vulkan(self):
+        self.assert_proven_by_tap(self.check("pass", *self.on_gpu, *only("odd-f32/*", "dense-q8_0/decode")))
 
-    def assert_servers_end(self):
-        wait_until(
-            lambda: all(server.poll() is not None for server in self.relay.servers), "the servers to end"
+    def locate_failure(self, case, *words, **environment):
+        self.check("fail", *self.on_gpu, *only(case), **environment)
+        result = self.gfxcheck("locate", self.out, "--json", "--out=located", PATIENT, *words, **environment)
+        self.assertEqual(result.status, 0, result.errors)
+        return result.json()
+
+    def test_a_seeded_fault_is_located_and_reproduced(self):
+        # Wine passes Vulkan calls to Linux's loader, which loads the layer.
+        fault = SeededFault(catalogue()["f32-weights"], parts.todays_llama(), self.folder / "fault")
+        found = self.locate_failure("odd-f32/decode", **fault.environment())
+        self.assertEqual(found["op"], "MUL_MAT")
+        self.assertTrue(found["reproduction"]["shows_fault"], found["reproduction"])
+        self.assert_script_runs_two_commands(self.folder / "located/reproduction/reproduce.ps1")
+
+    def assert_script_runs_two_commands(self, script):
+        """Wine has no PowerShell, so Linux's runs it, with a tool that only shows its arguments."""
+        tool = self.folder / "llama-perplexity"
+        tool.write_text('#!/bin/sh\necho "$@" "$GGML_VK_VISIBLE_DEVICES" "$(tail -n 1 numbers.txt)"\n')
+        tool.chmod(0o755)
+        powershell = parts.conda_package("powershell", "powershell") / "bin/pwsh"
+        variables = {
+            "PATH": f"{self.folder}:{os.environ['PATH']}",
+            "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+            "POWERSHELL_TELEMETRY_OPTOUT": "1",
+        }
+        result = program.run(powershell, "-NoProfile", "-File", script, environment=variables)
+        self.assertRegex(
+            result.output,
+            r"\A--model .* --device none .* 0 \d+\n--model .* --device Vulkan0 .*\n\Z",
+            result.errors,
         )
 
-    def test_a_windows_runners_report_satisfies_either_gate(self):
-        variables = {"RELAY_PORT": self.relay.server_address[1]}
-        engine = {"path": self.build("llama-b1000").name, "backend": "vulkan", "env": variables}
-        self.write("tiny", engines={"e": engine}, timeout=600)
-        self.run_matrix("pass")
-        self.gate("pass")
-        self.assertEqual(self.on_linux("gate", self.file, self.out).status, 0)
+    def test_the_false_subgroup_size_is_the_drivers_fault(self):
+        self.WIDTH = 1024
+        found = self.locate_failure("dense-f16/decode")
+        self.assertEqual(found["culprit"], "driver")
+        self.assertTrue(found["op"])
 
-    def test_a_zip_is_checked_through_its_own_server(self):
-        alias = 'a "quoted" back\\slash\\'
-        report = self.check(
-            "pass", "--engine", self.build("llama-b1000"), *self.options, "--", "--alias", alias
+    def test_a_windows_report_and_a_linux_one_pass_one_strict_gate(self):
+        engines = {"windows": {"path": self.engine.name}, "linux": {"path": str(parts.llama(9222))}}
+        self.write("tiny", engines=engines, targets={"cpu": {}}, evidence="strict", timeout=600)
+        self.run_matrix("pass", "--engine=windows")
+        self.assertEqual(self.on_linux("gate", self.file, self.out).status, 125)
+        self.assertEqual(
+            self.on_linux("matrix", "run", self.file, "--engine=linux", "--out", self.out).status, 0
         )
         self.assertEqual(
-            (report["engine"]["label"], report["devices"][0]["name"]), ("llama.cpp b1000", "Vulkan0")
-        )
-        self.assertIn(alias, self.relay.commands[-1])
-        self.assertTrue(any(library.endswith("ggml-base.dll") for library in report["engine"]["libraries"]))
-        self.assert_servers_end()
-        self.assertIn(
-            "can't run on Linux", self.on_linux("check", "--engine", self.build("llama-b1000")).errors
+            list(by_id(self.on_linux("gate", self.file, self.out, "--json").json()).values()), ["pass"] * 2
         )
 
-    def test_a_crash_is_explained(self):
-        self.relay.crashes = True
-        report = self.check("fail", "--engine", self.build("a"), *self.options)
-        self.assert_finding(report["cases"][0], "crash", r"NT status 0xc0000005 \(an access violation\)")
-
-    def test_bisect_finds_the_build_that_lacks_a_dll(self):
-        builds = [self.build("a"), self.build("b"), self.build("c", ["llama-server.exe"])]
-        self.assertEqual(
-            self.check("fail", "--engine", builds[2], *self.options)["faults"], ["missing-library"]
+    def test_each_products_install_is_found(self):
+        (user,) = (
+            home
+            for home in (WINE.drive / "users").iterdir()
+            if (home / "AppData").is_dir() and home.name != "Public"
         )
-        found = self.gfxcheck(
-            "bisect", "--json", "--builds", *builds, *self.options, "--fault=missing-library"
-        )
-        self.assertEqual(found.json()["first_bad"], windows_path(builds[2]), found.errors)
+        ollama = user / "AppData/Local/Programs/Ollama/lib/ollama"
+        lmstudio = user / ".lmstudio/extensions/backends/llama.cpp-win-x86_64-avx2-2.0.0"
+        lemonade = user / ".cache/lemonade/bin/llamacpp/cpu"
+        for product, folder in (("ollama", ollama), ("lmstudio", lmstudio), ("lemonade", lemonade)):
+            with self.subTest(product):
+                self.addCleanup(shutil.rmtree, shutil.copytree(self.engine, folder))
+                if folder == lmstudio:
+                    (folder / "backend-manifest.json").write_text('{"version": "2.0.0"}')
+                self.assert_proven_by_tap(self.check("pass", f"--engine={product}", *self.on_cpu))
 
     def test_children_end_when_gfxcheck_is_killed(self):
-        words = self.command("check", "--engine", self.build("a"), *self.options, *only("*"))
+        words = self.command("check", "--engine", self.engine, "--device=CPU")
         with subprocess.Popen(
             words, env={**os.environ, **self.variables()}, cwd=self.folder, stderr=subprocess.DEVNULL
         ) as process:
-            wait_until(
-                lambda: any("--model" in server.args for server in self.relay.servers), "a model to load"
-            )
+            wait_until(running_engines, "a model to load")
             process.kill()
-        self.assert_servers_end()
+        self.assert_no_engine_runs()
+
+    def test_an_older_build_is_checked_through_its_server(self):
+        flags = ["--", "--chat-template", '{{ "quoted" }} back\\slash\\']
+        report = self.check("pass", "--engine", self.engine, "--env=GFXCHECK_NO_TAP=1", *self.on_cpu, *flags)
+        self.assertEqual(report["cases"][0]["evidence"]["proof"], "log")
+        self.assert_no_engine_runs()
+
+    def test_a_crash_is_explained_and_leaves_no_process(self):
+        spoil_function(self.engine / "ggml-cpu.dll", "ggml_graph_compute")
+        report = self.check("fail", "--engine", self.engine, *self.on_cpu)
+        self.assert_finding(report["cases"][0], "crash", r"NT status 0xc0000005 \(an access violation\)")
+        self.assert_no_engine_runs()
+
+    def test_bisect_builds_the_commits_of_a_repository(self):
+        """Each commit's build copies the real one, and from the third on it leaves out a DLL."""
+        source = self.folder / "source"
+        source.mkdir()
+        git = ["git", "-C", source, "-c", "user.name=gfxcheck", "-c", "user.email=gfxcheck@example.org"]
+        program.run(*git, "init")
+        for number in range(4):
+            lines = [f"rem {number}", r'xcopy /i /y /q "%ENGINE%" build\bin\Release']
+            lines += [r"del build\bin\Release\ggml-base.dll"] if number >= 2 else []
+            (source / "make.cmd").write_text("\r\n".join(lines))
+            program.run(*git, "add", ".")
+            program.run(*git, "commit", "-m", f"Change {number}")
+        words = [
+            "--repo",
+            source,
+            "--good=HEAD~3",
+            "--bad=HEAD",
+            "--build=call make.cmd",
+            "--fault=missing-library",
+        ]
+        variables = {"ENGINE": windows_path(self.engine), "WINEPATH": windows_path(STAND_INS)}
+        variables["GIT_RELAY"] = self.enterContext(tempfile.TemporaryDirectory())
+        found = self.gfxcheck("bisect", "--json", *words, *self.on_cpu, **variables)
+        self.assertEqual(found.status, 0, found.errors)
+        self.assertEqual(found.json()["first_bad"], program.run(*git, "rev-parse", "HEAD~1").output.strip())
+
+    def test_bisect_finds_the_build_that_lacks_a_dll(self):
+        builds = [self.engine, shutil.copytree(self.engine, self.folder / "broken")]
+        (builds[1] / "ggml-base.dll").unlink()
+        self.assertEqual(
+            self.check("fail", "--engine", builds[1], *self.on_cpu)["faults"], ["missing-library"]
+        )
+        found = self.gfxcheck(
+            "bisect", "--json", "--builds", *builds, *self.on_cpu, "--fault=missing-library"
+        )
+        self.assertEqual(found.json()["first_bad"], windows_path(builds[1]), found.errors)
 
 
 class Doctor(WindowsTest):

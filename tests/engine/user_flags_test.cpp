@@ -27,8 +27,16 @@ TEST(UserFlags, LetTheCpuHelpOnlyWhenTheyAskForIt) {
   EXPECT_TRUE(UserFlags({"--cpu-moe"}).applied_to({}, layers)->cpu_may_help);
 }
 
-TEST(UserFlags, MayNotChangeTheRightAnswer) {
-  for (const char* flag : {"-m", "-hf", "--lora", "--rope_scale", "--override-kv", "--device"}) {
+TEST(UserFlags, ThoseThatChangeTheRightAnswerAreKeptApart) {
+  const UserFlags flags({"--rope_scale", "2", "-fa", "on", "--lora-scaled", "a.gguf", "-0.5", "--jinja"});
+  EXPECT_EQ(flags.adjustments(),
+            (std::vector<std::string>{"--rope_scale", "2", "--lora-scaled", "a.gguf", "-0.5"}));
+  EXPECT_EQ(flags.words(), (std::vector<std::string>{"-fa", "on", "--jinja"}));
+  EXPECT_EQ(flags.without_template(), (std::vector<std::string>{"-fa", "on"}));
+}
+
+TEST(UserFlags, MayNotPickAnotherModelOrDevice) {
+  for (const char* flag : {"-m", "-hf", "--embeddings", "--device"}) {
     EXPECT_NE(refusal_of([&] { UserFlags({flag, "value"}); }), "") << flag;
   }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #define DEVICE [[gnu::always_inline]] inline
-#define SHARED [[gnu::section("shared_memory")]] static
+#define SHARED [[gnu::section(SHARED_SECTION)]] static
 #define UNROLL _Pragma("GCC unroll 8")
 
 #include "engine/builtin/hip/language.hpp"

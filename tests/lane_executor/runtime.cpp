@@ -11,8 +11,7 @@
 #include <cstring>
 #include <sstream>
 
-#include <dlfcn.h>
-
+#include "system.hpp"
 #include "workgroup.hpp"
 
 using namespace gfxcheck::executor;
@@ -27,11 +26,6 @@ int status_of(std::string_view function) {
   int status = 0;
   std::istringstream(plan != nullptr ? plan : "") >> failing >> status;
   return failing == function ? status : 0;
-}
-
-const char* real_text(const char* function, int status) {
-  return reinterpret_cast<const char* (*)(int)>(dlsym(dlopen("libamdhip64.so.5", RTLD_NOW), function))(
-      status);
 }
 
 std::byte* bytes_at(uint64_t address, size_t size) {
@@ -49,10 +43,10 @@ std::byte* bytes_at(uint64_t address, size_t size) {
 extern "C" {
 
 const char* hipGetErrorName(int status) {
-  return real_text(__func__, status);
+  return real_runtime_text(__func__, status);
 }
 const char* hipGetErrorString(int status) {
-  return real_text(__func__, status);
+  return real_runtime_text(__func__, status);
 }
 int hipSetDevice(int device) {
   return status_of(__func__);

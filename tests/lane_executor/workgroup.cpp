@@ -4,11 +4,7 @@
 #include <cstdio>
 #include <vector>
 
-#include <boost/context/fiber.hpp>
-
-// The linker's bounds of the section that SHARED names.
-extern "C" std::byte shared_start[] asm("__start_shared_memory");
-extern "C" std::byte shared_end[] asm("__stop_shared_memory");
+#include "system.hpp"
 
 namespace gfxcheck::executor {
 
@@ -22,12 +18,10 @@ void fault(const char* message) {
 
 namespace {
 
-using boost::context::fiber;
-
 enum class Stop { exchange, barrier, end };
 
 struct Thread {
-  fiber suspended;
+  std::unique_ptr<Fibre> fibre;
   Stop stop = Stop::end;
   uint32_t word = 0;
   uint32_t from_lane = 0;
@@ -35,12 +29,11 @@ struct Thread {
 };
 
 std::vector<Thread> pool;
-fiber scheduler;
 const std::function<void()>* running = nullptr;
 
 void stop_at(Stop stop) {
   pool[place.thread].stop = stop;
-  scheduler = std::move(scheduler).resume();
+  Fibre::pause();
 }
 
 // To its next barrier, or its end.
@@ -49,7 +42,7 @@ Stop run_wave(uint32_t first) {
   while (true) {
     for (place.thread = first; place.thread < first + place.lanes; ++place.thread) {
       Thread& thread = pool[place.thread];
-      thread.suspended = std::move(thread.suspended).resume();
+      thread.fibre->resume();
       if (thread.stop != wave.front().stop) {
         fault("the lanes of a wave went different ways");
       }
@@ -64,7 +57,7 @@ Stop run_wave(uint32_t first) {
 }
 
 void run_workgroup() {
-  std::fill(+shared_start, +shared_end, std::byte{0xff});
+  std::ranges::fill(shared_memory(), std::byte{0xff});
   for (Stop stop = Stop::barrier; stop == Stop::barrier;) {
     stop = run_wave(0);
     for (uint32_t first = place.lanes; first < pool.size(); first += place.lanes) {
@@ -81,14 +74,12 @@ void run_grid(const std::array<uint32_t, 3>& grid, uint32_t threads, const std::
   while (pool.size() < threads) {
     // Equal sizes would put the tops of all the stacks in the same few lines of the processor's cache.
     const size_t stack = 65536 + pool.size() * 576;
-    pool.push_back(
-        {fiber(std::allocator_arg, boost::context::fixedsize_stack(stack), [](fiber&& caller) -> fiber {
-          scheduler = std::move(caller);
-          while (true) {
-            (*running)();
-            stop_at(Stop::end);
-          }
-        })});
+    pool.push_back({std::make_unique<Fibre>(stack, [] {
+      while (true) {
+        (*running)();
+        stop_at(Stop::end);
+      }
+    })});
   }
   running = &kernel;
   // Backwards, since nothing promises an order.

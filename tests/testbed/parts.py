@@ -60,6 +60,11 @@ def todays_llama() -> Path:
 
 
 @cache
+def windows_llama() -> Path:
+    return _fetched_by("scripts/windows-llama", what="llama.cpp for Windows")
+
+
+@cache
 def debian_rocm(suite: str) -> Path:
     """The usr folder of a whole ROCm. The three take 11 GB."""
     packages = {

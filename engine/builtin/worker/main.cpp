@@ -26,7 +26,7 @@ std::unique_ptr<GpuDriver> load_driver(const std::string& backend) {
   if (backend == "ROCm") {
     const std::optional<std::string> runtime = environment_variable(hip_runtime_variable);
     if (!runtime || runtime->empty()) {
-      throw SharedLibrary::Missing("there is no HIP runtime, libamdhip64, in " +
+      throw SharedLibrary::Missing("there is no HIP runtime, libamdhip64 or amdhip64, in " +
                                    environment_variable("ROCM_PATH").value_or("the usual places"));
     }
     return load_hip(*runtime, kernels);

@@ -1,12 +1,9 @@
 #include "channel.hpp"
 
 #include <array>
-#include <cerrno>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
-
-#include <unistd.h>
 
 #include "../../child/protocol.hpp"
 
@@ -24,13 +21,12 @@ int channel() {
 template <class Byte, class Transfer>
 void transfer_all(Byte* bytes, size_t size, Transfer transfer) {
   while (size > 0) {
-    const ssize_t count = transfer(channel(), bytes, size);
-    if (count > 0) {
-      bytes += count;
-      size -= count;
-    } else if (count == 0 || errno != EINTR) {
-      _exit(0);
+    const size_t count = transfer(channel(), bytes, size);
+    if (count == 0) {
+      leave(0);
     }
+    bytes += count;
+    size -= count;
   }
 }
 
@@ -41,11 +37,11 @@ bool connected() {
 }
 
 void send(const void* bytes, size_t size) {
-  transfer_all(static_cast<const char*>(bytes), size, write);
+  transfer_all(static_cast<const char*>(bytes), size, write_some);
 }
 
 void receive(void* bytes, size_t size) {
-  transfer_all(static_cast<char*>(bytes), size, read);
+  transfer_all(static_cast<char*>(bytes), size, read_some);
 }
 
 void add_line(const char* format, ...) {
@@ -68,7 +64,8 @@ void send_lines() {
 
 void give_up(const char* missing) {
   std::fprintf(stderr, "gfxcheck tap: this build has no %s\n", missing);
-  _exit(1);
+  static_cast<void>(std::fflush(stderr));
+  leave(1);
 }
 
 }  // namespace gfxcheck::tap

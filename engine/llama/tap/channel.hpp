@@ -2,9 +2,9 @@
 
 #include <cstddef>
 
-#include <dlfcn.h>
+#include "system.hpp"
 
-// The tap lives in someone else's process, so it uses the C library and no C++ runtime.
+// The tap lives in someone else's process, so on Linux it uses the C library and no C++ runtime.
 namespace gfxcheck::tap {
 
 // Whether gfxcheck started this process and is listening.
@@ -15,7 +15,7 @@ void send(const void* bytes, size_t size);
 void receive(void* bytes, size_t size);
 
 // Lines gather until they are sent as one text.
-[[gnu::format(printf, 1, 2)]] void add_line(const char* format, ...);
+[[gnu::format(GFXCHECK_PRINTF, 1, 2)]] void add_line(const char* format, ...);
 void send_lines();
 
 [[noreturn]] void give_up(const char* missing);
@@ -23,7 +23,7 @@ void send_lines();
 // A function of llama.cpp or ggml. Null if this build lacks it.
 template <class Signature>
 Signature* find(const char* name) {
-  return reinterpret_cast<Signature*>(dlsym(RTLD_NEXT, name));
+  return reinterpret_cast<Signature*>(next_function(name));
 }
 
 template <class Signature>

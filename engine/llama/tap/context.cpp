@@ -85,7 +85,7 @@ private:
     calls_.metadata(model_, "general.architecture", architecture.data(), architecture.size());
     add_line("architecture\t%s", architecture.data());
     add_line("vocabulary\t%d", vocabulary_);
-    add_line("parameters\t%lu", calls_.parameter_count(model_));
+    add_line("parameters\t%zu", calls_.parameter_count(model_));
     add_line("llama_n_ctx\t%u", calls_.context_size(context_));
     add_line("llama_n_ubatch\t%u", calls_.micro_batch_size(context_));
     add_line("llama_n_seq_max\t%u", calls_.sequence_count(context_));
@@ -164,14 +164,14 @@ struct ProjectorOptions {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] int32_t llama_decode(void* context, Batch batch) {
+GFXCHECK_HOOK int32_t llama_decode(void* context, Batch batch) {
   if (connected() && !waits_for_projector()) {
     Context(context).serve();
   }
   return require<int32_t(void*, Batch)>("llama_decode")(context, batch);
 }
 
-extern "C" [[gnu::visibility("default")]] int32_t llama_process(void* context, int32_t type, void* batch) {
+GFXCHECK_HOOK int32_t llama_process(void* context, int32_t type, void* batch) {
   if (connected() && !waits_for_projector() && type == process_type_decode) {
     Context(context).serve();
   }
@@ -179,13 +179,12 @@ extern "C" [[gnu::visibility("default")]] int32_t llama_process(void* context, i
 }
 
 // The server asks this of its context before it loads a projector.
-extern "C" [[gnu::visibility("default")]] uint32_t llama_n_ctx(void* context) {
+GFXCHECK_HOOK uint32_t llama_n_ctx(void* context) {
   latest_context = context;
   return require<uint32_t(void*)>("llama_n_ctx")(context);
 }
 
-extern "C" [[gnu::visibility("default")]] void* mtmd_init_from_file(const char* path, void* model,
-                                                                    ProjectorOptions options) {
+GFXCHECK_HOOK void* mtmd_init_from_file(const char* path, void* model, ProjectorOptions options) {
   void* projector =
       require<void*(const char*, void*, ProjectorOptions)>("mtmd_init_from_file")(path, model, options);
   if (projector != nullptr && latest_context != nullptr && connected() && waits_for_projector()) {

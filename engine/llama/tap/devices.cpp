@@ -93,17 +93,16 @@ void send_tally() {
   for (size_t at = 0; at < tally_size; ++at) {
     const auto& [device, operation, types, times] = tally[at];
     if (operation != nullptr) {
-      add_line("work\t%s\t%s\t%lu\t%s", device, operation, times, names_of(types).data());
+      add_line("work\t%s\t%s\t%zu\t%s", device, operation, times, names_of(types).data());
     } else {
-      add_line("layer-weights\t%s\t%lu", device, times);
+      add_line("layer-weights\t%s\t%zu", device, times);
     }
   }
   tally_size = 0;
   send_lines();
 }
 
-extern "C" [[gnu::visibility("default")]] int ggml_backend_sched_graph_compute_async(void* scheduler,
-                                                                                     void* graph) {
+GFXCHECK_HOOK int ggml_backend_sched_graph_compute_async(void* scheduler, void* graph) {
   const int status = require<int(void*, void*)>("ggml_backend_sched_graph_compute_async")(scheduler, graph);
   count_nodes(scheduler, graph);
   ++graphs_counted;
@@ -111,7 +110,7 @@ extern "C" [[gnu::visibility("default")]] int ggml_backend_sched_graph_compute_a
 }
 
 // Vision encoders use this one. It calls the one above, but in some builds not through us.
-extern "C" [[gnu::visibility("default")]] int ggml_backend_sched_graph_compute(void* scheduler, void* graph) {
+GFXCHECK_HOOK int ggml_backend_sched_graph_compute(void* scheduler, void* graph) {
   const uint64_t before = graphs_counted;
   const int status = require<int(void*, void*)>("ggml_backend_sched_graph_compute")(scheduler, graph);
   if (graphs_counted == before) {

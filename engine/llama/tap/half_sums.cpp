@@ -48,15 +48,14 @@ void* (*next_multiply_experts)(void*, void*, void*, void*) = nullptr;
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] void* ggml_mul_mat(void* arena, void* weights, void* input) {
+GFXCHECK_HOOK void* ggml_mul_mat(void* arena, void* weights, void* input) {
   if (next_multiply == nullptr) {
     next_multiply = &require<void*(void*, void*, void*)>("ggml_mul_mat");
   }
   return next_multiply(arena, weights, disturbed_if_asked(arena, input));
 }
 
-extern "C" [[gnu::visibility("default")]] void* ggml_mul_mat_id(void* arena, void* weights, void* input,
-                                                                void* experts) {
+GFXCHECK_HOOK void* ggml_mul_mat_id(void* arena, void* weights, void* input, void* experts) {
   if (next_multiply_experts == nullptr) {
     next_multiply_experts = &require<void*(void*, void*, void*, void*)>("ggml_mul_mat_id");
   }

@@ -97,11 +97,11 @@ void* top_k(const char* name, void* arena, void* scores, int count) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] void* ggml_top_k(void* arena, void* scores, int count) {
+GFXCHECK_HOOK void* ggml_top_k(void* arena, void* scores, int count) {
   return top_k("ggml_top_k", arena, scores, count);
 }
 
-extern "C" [[gnu::visibility("default")]] void* ggml_argsort_top_k(void* arena, void* scores, int count) {
+GFXCHECK_HOOK void* ggml_argsort_top_k(void* arena, void* scores, int count) {
   return top_k("ggml_argsort_top_k", arena, scores, count);
 }
 

@@ -1,12 +1,6 @@
 // Tells which devices and libraries a build has, as soon as it has started its back ends.
 
-#include <array>
-#include <climits>
 #include <cstdlib>
-#include <cstring>
-
-#include <link.h>
-#include <unistd.h>
 
 #include "../../child/protocol.hpp"
 #include "calls.hpp"
@@ -53,26 +47,17 @@ void send_survey() {
       add_line("no-kernels\t%s", GraphCalls().device_name(device));
     }
   }
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, size_t, void*) {
-        // Inside a wrapper, only this side can follow the links.
-        std::array<char, PATH_MAX> real{};
-        const bool is_file = std::strchr(library->dlpi_name, '/') != nullptr &&
-                             realpath(library->dlpi_name, real.data()) != nullptr;
-        add_line("library\t%s", is_file ? real.data() : library->dlpi_name);
-        return 0;
-      },
-      nullptr);
+  for_each_library([](const char* path) { add_line("library\t%s", path); });
   send_lines();
 }
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] void llama_backend_init() {
+GFXCHECK_HOOK void llama_backend_init() {
   require<void()>("llama_backend_init")();
   if (connected() && std::getenv(child::survey_variable) != nullptr) {
     send_survey();
-    _exit(0);
+    leave(0);
   }
 }
 

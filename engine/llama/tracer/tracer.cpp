@@ -162,8 +162,7 @@ bool on_node(Tensor* node, bool asks, void* trace) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] int ggml_backend_sched_graph_compute_async(void* scheduler,
-                                                                                     void* graph) {
+GFXCHECK_HOOK int ggml_backend_sched_graph_compute_async(void* scheduler, void* graph) {
   GraphTrace trace(scheduler, graph);
   require<void(void*, decltype(&on_node), void*)>("ggml_backend_sched_set_eval_callback")(scheduler, on_node,
                                                                                           &trace);
