@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "support/text.hpp"
 #include "validation/checked_model.hpp"
 
 namespace gfxcheck {

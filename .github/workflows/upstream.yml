@@ -51,11 +51,11 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/download-artifact@v8
         with: { name: windows-package, path: dist }
-      - run: 7z x dist/*.zip
+      - run: 7z x dist/*.zip && mv gfxcheck-* package
       - name: Check it on the CPU
         env:
           GITHUB_TOKEN: ${{ github.token }}
-        run: ./gfxcheck-*/gfxcheck.exe matrix run .github/upstream-matrix.json --engine=newest-windows --out=reports --markdown="$GITHUB_STEP_SUMMARY"
+        run: package/gfxcheck.exe matrix run .github/upstream-matrix.json --engine=newest-windows --out=reports --markdown="$GITHUB_STEP_SUMMARY"
       - name: Require that the tap still works in full
         run: jq --exit-status --slurp 'length > 0 and all(.warnings == [])' reports/*/*/report.json
       - if: ${{ !cancelled() }}

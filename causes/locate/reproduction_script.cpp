@@ -25,9 +25,9 @@ std::string for_powershell(const Words& words, std::string_view separator) {
   Words quoted;
   for (std::string word : words) {
     for (const std::string quote : {"'", "‘", "’", "‚", "‛"}) {
-      word = replace_all(word, quote, quote + quote);
+      word = replace_all(word, quote, fmt::format("{0}{0}", quote));
     }
-    quoted.push_back("'" + word + "'");
+    quoted.push_back(fmt::format("'{}'", word));
   }
   return join(quoted, separator);
 }

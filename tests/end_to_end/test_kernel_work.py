@@ -91,7 +91,9 @@ class Comparing(ScriptedTest):
         self.assertEqual(self.changes(0, bad, good), {**same, "decode": "fixed"})
         self.assertEqual(self.changes(0, bad, bad), {**same, "decode": "still-fails"})
         self.assertEqual(self.changes(1, bad, crashing)["decode"], "newly-fails")
-        self.assertRegex(self.gfxcheck("compare", good, bad).output, r"^WORSE(?s:.*)odd-f32/decode +non-finite")
+        self.assertRegex(
+            self.gfxcheck("compare", good, bad).output, r"^WORSE(?s:.*)odd-f32/decode +non-finite"
+        )
         self.assertRegex(self.gfxcheck("compare", good, good).output, "^IDENTICAL")
 
     def test_lost_cases_moved_margins_and_other_models_are_told(self):
@@ -136,12 +138,8 @@ class OnRealBuilds(ProgramTest):
 
     def test_an_operation_that_the_build_does_not_run_is_no_pass(self):
         """That build does it in two steps."""
-        report = self.check_on_cpu(
-            "untested", "--op=SWIGLU", *only("dense-f16/prompt"), build=5649
-        )
-        self.assertEqual(
-            report["gaps"], ["This build ran no SWIGLU on the device in any judged case."]
-        )
+        report = self.check_on_cpu("untested", "--op=SWIGLU", *only("dense-f16/prompt"), build=5649)
+        self.assertEqual(report["gaps"], ["This build ran no SWIGLU on the device in any judged case."])
 
     @thorough
     def test_a_fault_in_the_chosen_operation_is_caught(self):

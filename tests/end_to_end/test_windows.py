@@ -49,7 +49,7 @@ def spoil_function(library, name):
     start, in_file = (
         int(word, 16) for word in re.search(r"\.text +\w+ +(\w+) +\w+ +(\w+)", listing).groups()
     )
-    read_from_null = bytes.fromhex("31c08b00")
+    read_from_null = bytes.fromhex("8b042500000000")
     at = address - start + in_file
     contents[at : at + len(read_from_null)] = read_from_null
     library.write_bytes(contents)
@@ -396,7 +396,7 @@ class Builds(WindowsTest, MatrixTest):
         program.run(*git, "init")
         for number in range(4):
             lines = [f"rem {number}", r'xcopy /i /y /q "%ENGINE%" build\bin\Release']
-            lines += [r"del build\bin\Release\ggml-base.dll"] if number >= 2 else []
+            lines += [r"del build\bin\Release\libllama-server-impl.dll"] if number >= 2 else []
             (source / "make.cmd").write_text("\r\n".join(lines))
             program.run(*git, "add", ".")
             program.run(*git, "commit", "-m", f"Change {number}")
@@ -416,7 +416,7 @@ class Builds(WindowsTest, MatrixTest):
 
     def test_bisect_finds_the_build_that_lacks_a_dll(self):
         builds = [self.engine, shutil.copytree(self.engine, self.folder / "broken")]
-        (builds[1] / "ggml-base.dll").unlink()
+        (builds[1] / "libllama-server-impl.dll").unlink()
         self.assertEqual(
             self.check("fail", "--engine", builds[1], *self.on_cpu)["faults"], ["missing-library"]
         )
