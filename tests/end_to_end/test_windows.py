@@ -229,20 +229,12 @@ class DoubleClick(WindowsTest):
     def test_it_checks_opens_the_report_and_waits(self):
         """Wine gives a program that starts on a terminal a console of its own."""
         opened = WINE.drive / "opened.html"
-        browser = [
-            "wine",
-            "reg",
-            "add",
-            r"HKCR\htmlfile\shell\open\command",
-            "/f",
-            "/ve",
-            "/d",
-            r'cmd /c copy "%1" C:\opened.html',
-        ]
-        self.assertEqual(program.run(*browser, environment=WINE.variables).status, 0)
-        program.run(
-            "wine", "reg", "delete", r"HKCR\htmlfile\shell\open\ddeexec", "/f", environment=WINE.variables
-        )
+        for key, value in (
+            (".html", "page"),
+            (r"page\shell\open\command", r'cmd /c copy "%1" C:\opened.html'),
+        ):
+            words = ["wine", "reg", "add", "HKCR\\" + key, "/f", "/ve", "/d", value]
+            self.assertEqual(program.run(*words, environment=WINE.variables).status, 0)
         ours, theirs = os.openpty()
         self.addCleanup(os.close, ours)
         self.addCleanup(os.close, theirs)
