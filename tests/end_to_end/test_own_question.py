@@ -206,7 +206,8 @@ class OnRealBuilds(ProgramTest):
         self.assertEqual(
             self.gfxcheck(*shlex.split(re.search("Bug report +gfxcheck (.*)", output)[1])).status, 0
         )
-        bug = (self.folder / "bug.md").read_text()
+        # Markdown escapes underscores.
+        bug = (self.folder / "bug.md").read_text().replace("\\", "")
         self.assertRegex(bug, r"MUL_MAT(?s:.*)GGML_VK_DISABLE_COOPMAT=1")
         self.assertNotIn("xyzzy", bug)
 
