@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "support/error.hpp"
+#include "validation/judges/company_judge.hpp"
 
 namespace gfxcheck {
 namespace {
@@ -108,6 +109,12 @@ TEST_F(Queue, RunningOutOfMemoryInCompanyIsOurOwnDoing) {
   const CaseResult result = run_with_fault(finding_class::out_of_memory, false);
   EXPECT_EQ(result.status, Status::pass);
   EXPECT_THAT(classes_of(result.findings, Severity::warning), ElementsAre("fails-in-company"));
+}
+
+TEST(Company, RunningOutOfMemoryDoesNotExcuseWrongLogitsBeforeIt) {
+  const CaseResult in_company{.status = Status::fail,
+                              .findings = {{finding_class::wrong_logits}, {finding_class::out_of_memory}}};
+  EXPECT_EQ(judge_both_tries(in_company, {.status = Status::pass}).status, Status::fail);
 }
 
 TEST_F(Queue, HandsOverWhatEndedBeforeAJobThrew) {

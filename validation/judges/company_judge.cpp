@@ -1,7 +1,5 @@
 #include "validation/judges/company_judge.hpp"
 
-#include <algorithm>
-
 namespace gfxcheck {
 
 bool may_be_due_to_company(const CaseResult& result) {
@@ -13,7 +11,7 @@ CaseResult judge_both_tries(CaseResult in_company, CaseResult alone) {
     return alone;
   }
   // That is our own doing. Wrong numbers, a crash or a hang never are.
-  if (std::ranges::count(in_company.findings, finding_class::out_of_memory, &Finding::kind) != 0) {
+  if (classes_of(in_company.findings, Severity::fault) == Words{finding_class::out_of_memory}) {
     alone.findings.push_back(
         warning(finding_class::fails_in_company,
                 "A case ran out of memory beside other engine processes, and was run again alone.",
