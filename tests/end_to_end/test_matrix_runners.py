@@ -116,7 +116,8 @@ class Workflows(MatrixTest):
         shutil.copytree(parts.ROOT / ".github", repository / ".github", dirs_exist_ok=True)
         result = program.run(actionlint, "-verbose", folder=repository)
         self.assertEqual(result.status, 0, result.output)
-        self.assertIn("Found 0 errors in 6 files", result.errors)
+        count = len([*WORKFLOWS.glob("*.yml"), *parts.ROOT.glob(".github/workflows/*.yml")])
+        self.assertIn(f"Found 0 errors in {count} files", result.errors)
 
     def test_the_daily_check_of_upstream_fails_once_the_tap_is_shut_out(self):
         def publish(tag, build):
