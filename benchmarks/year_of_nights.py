@@ -11,6 +11,8 @@ from benchmarks.diagnosis import cost_of
 from benchmarks.made_up_reports import real_report, write_matrix
 from tests.testbed.program import GFXCHECK, Json, run
 
+READ_ALL = 'find "$1" -name report.json -exec cat {} + > /dev/null'
+
 
 def write_nights(report: Json, matrix: Path, nights: int, folder: Path) -> int:
     """Each night has another build, and the last has the matrix file's. Returns how many it wrote."""
@@ -39,6 +41,8 @@ def main() -> None:
             matrix, reports = write_matrix(folder / "matrix.json", cells), folder / "reports"
             count = write_nights(report, matrix, length, reports)
             print(f"{cells} cells, {length} nights: {count} reports")
+            reading = cost_of(0, "sh", "-c", READ_ALL, "sh", reports, repeats=0)
+            print(f"  cat: {reading.seconds:.1f} s")
             for name, words in (
                 ("history, with no index", ["matrix", "history"]),
                 ("history", ["matrix", "history"]),

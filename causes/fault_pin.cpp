@@ -59,6 +59,10 @@ bool FaultPin::shown_by(const CaseResult& result) const {
   });
 }
 
+bool can_be_varied(const CaseResult& failure) {
+  return failure.model != engine_cases && failure.model != probe_cases && failure.scenario != speed_scenario;
+}
+
 std::vector<CaseResult> failures_by_cost(const Report& report, const std::string& kind) {
   std::vector<CaseResult> failures = report.cases;
   std::erase_if(failures, [&](const CaseResult& result) {

@@ -15,6 +15,9 @@ struct FaultPin {
   bool shown_by(const CaseResult& result) const;
 };
 
+// Whether its case can run in smaller forms. A start, a probe and a timing have only one.
+bool can_be_varied(const CaseResult& failure);
+
 // Those that failed, with the fault `kind` if it is given, from the cheapest to run to the dearest.
 std::vector<CaseResult> failures_by_cost(const Report& report, const std::string& kind = {});
 

@@ -178,6 +178,11 @@ int Gguf::vocabulary_size() const {
                                                                     : 0;
 }
 
+bool Gguf::has_tokens(const Tokens& tokens) const {
+  const int size = vocabulary_size();
+  return std::ranges::all_of(tokens, [&](Token token) { return token >= 0 && token < size; });
+}
+
 uint64_t Gguf::parameter_count() const {
   uint64_t count = 0;
   for (const auto& entry : tensors_) {

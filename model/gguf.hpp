@@ -17,6 +17,7 @@
 
 #include "model/formats.hpp"
 #include "model/metadata.hpp"
+#include "model/token.hpp"
 #include "support/mapped_file.hpp"
 
 namespace gfxcheck {
@@ -79,6 +80,7 @@ public:
   std::vector<const Format*> formats() const;
   int head_size() const;
   int vocabulary_size() const;
+  bool has_tokens(const Tokens& tokens) const;
   uint64_t parameter_count() const;
   uint64_t size_in_bytes() const;
   // What its files hold after their last tensors and the padding. 0 if an unknown format hides that.

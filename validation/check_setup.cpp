@@ -36,8 +36,7 @@ CheckOptions options_of(const CheckRequest& request, const Cache& cache) {
   if (!adjustments.empty() && request.models.empty()) {
     throw bad_input(
         "the engine flag {} changes the right answer, so no canary's golden fits. Give the model that it is "
-        "for "
-        "with --model, or leave it out.",
+        "for with --model, or leave it out.",
         adjustments.front());
   }
   require_well_formed(options.devices);

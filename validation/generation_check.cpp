@@ -97,10 +97,8 @@ Tokens reference_continuation(Reference& reference, const Generation& generation
 
 std::optional<Failure> judge_generation(Generation generation, const Launch& launch,
                                         const GoldenAndReference& expected, CaseResult& result) {
-  const int vocabulary = launch.model->vocabulary_size();
-  const auto is_foreign = [&](Token token) { return token < 0 || token >= vocabulary; };
-  if (generation.prompt.empty() || std::ranges::any_of(generation.prompt, is_foreign) ||
-      std::ranges::any_of(generation.tokens, is_foreign)) {
+  if (generation.prompt.empty() || !launch.model->has_tokens(generation.prompt) ||
+      !launch.model->has_tokens(generation.tokens)) {
     return Failure{Failure::Kind::harness, "can't read the engine's tokens, which are not this model's"};
   }
   std::vector<ReferenceScore> scores;

@@ -49,8 +49,7 @@ std::string how_to_verify(const CheckedModel& model) {
   }
   return fmt::format(
       "{}To verify the download, compare the output of {}{} with the SHA-256 on the page that it came from. "
-      "If "
-      "they differ, download it again. If not, try a file from another source.",
+      "If they differ, download it again. If not, try a file from another source.",
       flags.empty() ? "" : fmt::format("Try it without {} first. ", shell_command(flags)), os.digest_command,
       files);
 }
@@ -79,8 +78,7 @@ Tokens tokens_of(const CheckedModel& model, const Engine& engine, const Prompt& 
   if (!read || (!prompt.users_turn.empty() && !read->has_template)) {
     read = engine.tokenize(model.gguf, prompt);
   }
-  const auto is_known = [&](Token token) { return token >= 0 && token < model.gguf.vocabulary_size(); };
-  return read && std::ranges::all_of(read->tokens, is_known) ? read->tokens : Tokens();
+  return read && model.gguf.has_tokens(read->tokens) ? read->tokens : Tokens();
 }
 
 // Ranks, and not probabilities, because a chat model may be far too sure of its own way to say things.

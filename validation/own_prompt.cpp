@@ -39,8 +39,7 @@ CheckedModel with_own_prompt(const CheckedModel& model, const std::string& text,
           read->has_template ? "has the usual form of that family of templates" : "is read as plain text"));
     }
   }
-  const auto is_foreign = [&](Token token) { return token < 0 || token >= model.gguf.vocabulary_size(); };
-  if (!read || read->tokens.empty() || std::ranges::any_of(read->tokens, is_foreign)) {
+  if (!read || read->tokens.empty() || !model.gguf.has_tokens(read->tokens)) {
     throw bad_input(
         "your prompt can't be turned into tokens of {}. Name a llama.cpp build that loads this model with "
         "--engine.",

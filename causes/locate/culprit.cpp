@@ -17,10 +17,8 @@ void judge_culprit(const CulpritEvidence& evidence, Blame& blame) {
   } else if (evidence.passes_on_another_driver) {
     blame.advice =
         "It takes this build and this driver together: the driver may miscompile a sound kernel, or the "
-        "kernel may "
-        "rely on what no driver promises. Find the change on each side with gfxcheck bisect, and run a "
-        "Vulkan "
-        "build under the validation layers.";
+        "kernel may rely on what no driver promises. Find the change on each side with gfxcheck bisect, and "
+        "run a Vulkan build under the validation layers.";
   } else {
     const char* hint = control_fails ? "That suggests the driver or the card. " : "That suggests the build. ";
     blame.advice = fmt::format(

@@ -52,15 +52,12 @@ std::optional<CheckRequest> request_to_repeat(const Report& report, CheckRequest
   if (report.origin) {
     throw bad_input(
         "that is a shared report, which does not say where its files are. Give the report.json that the "
-        "check "
-        "wrote on this machine.");
+        "check wrote on this machine.");
   }
   std::vector<CaseResult> failures = failures_by_cost(report);
   std::erase_if(failures,
                 [&](const CaseResult& each) { return !is_selected(given.only, each.model, each.scenario); });
-  std::ranges::stable_partition(failures, [](const CaseResult& each) {
-    return each.model != engine_cases && each.model != probe_cases && each.scenario != speed_scenario;
-  });
+  std::ranges::stable_partition(failures, can_be_varied);
   std::ranges::stable_partition(failures,
                                 [&](const CaseResult& each) { return is_of_users_model(report, each); });
   if (failures.empty()) {

@@ -1,15 +1,12 @@
 #include <algorithm>
 
+#include "causes/fault_pin.hpp"
 #include "causes/locate/steps.hpp"
 #include "report/policy.hpp"
 #include "validation/engine_machine.hpp"
 
 namespace gfxcheck {
 namespace {
-
-bool can_be_varied(const CaseResult& failure) {
-  return failure.model != engine_cases && failure.model != probe_cases && failure.scenario != speed_scenario;
-}
 
 void investigate(CheckSetup& setup, const LocateRequest& request, const fs::path& out, Progress& progress,
                  Location& location) {

@@ -32,8 +32,7 @@ void refuse_if_unsound(std::string_view name) {
   if (starts_with_any(name, {"--attention", "--embedding", "--rerank"})) {
     throw bad_input(
         "the engine flag {} changes the right answer: with it, a model does not predict the next token. "
-        "Leave "
-        "it out.",
+        "Leave it out.",
         name);
   }
 }
