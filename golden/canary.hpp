@@ -10,8 +10,8 @@
 
 namespace gfxcheck {
 
-using KeyValue =
-    std::variant<bool, int, float, std::vector<int32_t>, std::vector<uint64_t>, std::vector<bool>>;
+using KeyValue = std::variant<bool, int, float, std::vector<int32_t>, std::vector<uint64_t>,
+                              std::vector<bool>, std::vector<float>>;
 
 // A small model with random weights, shaped to reach the kernels that real models reach.
 struct Recipe {
@@ -40,7 +40,7 @@ struct Recipe {
   // The embeddings also serve as the output's weights.
   bool ties_output = false;
   // GGUF keys without the architecture's prefix. They add to those that the sizes above give, or replace
-  // them.
+  // them. One that starts with "/" gets no prefix.
   std::map<std::string, KeyValue> keys;
   // Globs for the tensors that it has, among those that only some models of the architecture have.
   std::vector<std::string> optional_tensors;

@@ -39,7 +39,8 @@ public:
   }
 
   void set(const std::string& name, const KeyValue& value) {
-    std::visit([&](const auto& typed) { write(model_.key(name), typed); }, value);
+    const std::string key = name.starts_with('/') ? name.substr(1) : model_.key(name);
+    std::visit([&](const auto& typed) { write(key, typed); }, value);
   }
 
 private:

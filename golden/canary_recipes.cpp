@@ -16,6 +16,8 @@ struct nlohmann::adl_serializer<gfxcheck::KeyValue> {
       value = written.at("u64").get<std::vector<uint64_t>>();
     } else if (written.is_array() && written.at(0).is_boolean()) {
       value = written.get<std::vector<bool>>();
+    } else if (written.is_array() && written.at(0).is_number_float()) {
+      value = written.get<std::vector<float>>();
     } else if (written.is_array()) {
       value = written.get<std::vector<int32_t>>();
     } else if (written.is_boolean()) {

@@ -152,7 +152,9 @@ std::optional<int> Gguf::dimension(std::string_view key) const {
 
 bool Gguf::has_recurrent_state() const {
   constexpr std::array state_sizes{"ssm.conv_kernel", "ssm.state_size", "wkv.head_size", "shortconv.l_cache"};
-  return std::ranges::any_of(state_sizes, [&](const char* key) { return dimension(key).has_value(); });
+  // MiniMax-01's state has the size of its heads, so no key tells of it.
+  return architecture() == "minimax-01" ||
+         std::ranges::any_of(state_sizes, [&](const char* key) { return dimension(key).has_value(); });
 }
 
 std::vector<const Format*> Gguf::formats() const {

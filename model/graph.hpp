@@ -41,7 +41,7 @@ inline constexpr size_t slot_count = static_cast<size_t>(Slot::logits) + 1;
 // Which two values of a head rotate together: neighbours, or one from each half.
 enum class RopePairing { adjacent, halves };
 
-enum class Activation { swiglu, geglu, clamped_swiglu };
+enum class Activation { swiglu, geglu, clamped_swiglu, reglu };
 
 // Which key head a value head reads. With 2 key heads and 4 value heads, `grouped` gives 0 0 1 1, and `tiled`
 // gives 0 1 0 1.
@@ -265,9 +265,22 @@ struct SelectiveScan {
   Slot output;
 };
 
+// Attention without softmax (Qin et al., 2024). A row of `input` is the query, the key and the value of each
+// head in turn. Each head has a state of head_size x head_size.
+struct LinearAttention {
+  size_t layer;
+  Slot input;
+  // For each head, the share of its state that it keeps from one token to the next.
+  std::vector<float> decays;
+  size_t head_size;
+  Slot output;
+};
+
 // gate = activation(gate, up)
 struct Glu {
   Activation activation;
+  // If it is above 0, the gate is first kept below it, and the size of `up` too.
+  float limit = 0;
 };
 
 // values *= function(gates). With fewer columns, each gate is for a run of values.
@@ -285,6 +298,15 @@ struct Gelu {
 
 struct SquaredRelu {
   Slot values;
+};
+
+// xIELU (Huang and Schlag, 2024): a parabola above 0, and an exponential curve below.
+struct Xielu {
+  Slot values;
+  float positive_alpha;
+  float negative_alpha;
+  float beta;
+  float epsilon;
 };
 
 // By `factor`, and by the one number in `weight` unless that is null.
@@ -347,7 +369,8 @@ using Operation =
                  op::Attention, op::ShortConvolution, op::GatedDeltaNet, op::SelectiveScan, op::Glu, op::Gate,
                  op::SquaredRelu, op::Scale, op::Route, op::ExpertMatMul, op::Mix, op::Add, op::KeepOutputs,
                  op::SoftCap, op::EmbedPatches, op::MergePatches, op::LayerNorm, op::TransposedMatMul,
-                 op::Gelu, op::EmbedNgrams, op::Repeat, op::MeanOfRuns, op::Agreement, op::SelectKeys>;
+                 op::Gelu, op::EmbedNgrams, op::Repeat, op::MeanOfRuns, op::Agreement, op::SelectKeys,
+                 op::LinearAttention, op::Xielu>;
 
 struct VisionEncoder;
 

@@ -1,6 +1,7 @@
 #include "model/key_reader.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace gfxcheck {
 namespace {
@@ -55,6 +56,15 @@ std::vector<double> KeyReader::numbers(std::string_view name, size_t length) {
           name);
   values.resize(length, 1);
   return values;
+}
+
+float KeyReader::of_layer(std::string_view name, size_t layer, size_t layers) {
+  const std::string& key = use(name);
+  const std::vector<double> listed = metadata_.numbers(key);
+  const std::optional<double> value = listed.size() == layers ? listed[layer] : metadata_.number(key);
+  const bool usable = value && std::abs(*value) < 1e10;
+  require(usable, name);
+  return usable ? static_cast<float>(*value) : 1;
 }
 
 std::string_view KeyReader::text(std::string_view name, std::string_view fallback) {

@@ -13,6 +13,9 @@ public:
   KeyReader(const std::string& architecture, const Metadata& metadata, std::vector<std::string>& obstacles)
       : metadata_(metadata), prefix_(architecture + "."), obstacles_(obstacles) {}
 
+  // For the few keys that have another prefix than their architecture.
+  KeyReader under(const std::string& prefix) { return {prefix, metadata_, obstacles_}; }
+
   bool has(std::string_view name) const { return metadata_.has(prefix_ + std::string(name)); }
 
   // Without a fallback, the key must be there.
@@ -24,6 +27,8 @@ public:
   std::vector<size_t> counts(std::string_view name, size_t length);
   // Exactly `length` numbers, all above 0.
   std::vector<double> numbers(std::string_view name, size_t length);
+  // Of either sign. It is one number, or a list with one for each layer.
+  float of_layer(std::string_view name, size_t layer, size_t layers);
   std::string_view text(std::string_view name, std::string_view fallback);
 
   void require(bool holds, std::string_view name);

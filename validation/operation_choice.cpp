@@ -60,15 +60,17 @@ struct InGgml {
   }
   void operator()(const op::GatedDeltaNet& /*net*/) const { add("GATED_DELTA_NET SIGMOID SOFTPLUS"); }
   void operator()(const op::SelectiveScan& /*scan*/) const { add("SSM_SCAN SWIGLU"); }
+  void operator()(const op::LinearAttention& /*attention*/) const { add("EXP SILU CPY"); }
   void operator()(const op::Glu& glu) const {
-    constexpr std::array by_activation{"SWIGLU", "GEGLU", "SWIGLU_OAI"};
-    add(by_activation.at(static_cast<size_t>(glu.activation)));
+    constexpr std::array by_activation{"SWIGLU", "GEGLU", "SWIGLU_OAI", "REGLU"};
+    add(glu.limit > 0 ? "SWIGLU_CLAMP" : by_activation.at(static_cast<size_t>(glu.activation)));
   }
   void operator()(const op::Gate& gate) const {
     add(gate.function == op::Gate::Function::sigmoid ? "SIGMOID" : "");
   }
   void operator()(const op::Gelu& /*gelu*/) const { add("GELU"); }
   void operator()(const op::SquaredRelu& /*relu*/) const { add("RELU SQR"); }
+  void operator()(const op::Xielu& /*xielu*/) const { add("XIELU"); }
   void operator()(const op::Scale& scale) const { add(scale.factor != 1 ? "SCALE" : ""); }
   void operator()(const op::Route& route) const {
     add(route.scoring == op::Route::Scoring::sigmoid ? "ARGSORT SIGMOID" : "ARGSORT SOFT_MAX");

@@ -169,7 +169,7 @@ private:
       model_.add(op::Scale{Slot::second_scratch, 1 / root});
       model_.begin_branch("pre_ffw_norm_2");
       ExpertsBlock experts = read_experts(model_);
-      experts.activation = Activation::geglu;
+      experts.glu = {Activation::geglu};
       experts.router_input = Slot::second_scratch;
       add_experts(model_, experts);
       model_.add_norm("post_ffw_norm_2", Slot::branch, width_, Slot::branch);

@@ -15,7 +15,7 @@ void build_gpt_oss(GraphBuilder& model) {
   windowed.window = model.keys().count("attention.sliding_window");
   windowed.rotation->base = model.keys().number("rope.freq_base_swa", full.rotation->base);
   ExpertsBlock experts = read_experts(model);
-  experts.activation = Activation::clamped_swiglu;
+  experts.glu = {Activation::clamped_swiglu};
   experts.has_biases = true;
 
   model.add_embeddings();

@@ -14,6 +14,8 @@ struct AttentionBlock {
   size_t window = 0;
   // Scores are divided by its square root. 0 for the head size.
   size_t score_divisor = 0;
+  // One projection gives the queries, the keys and the values. It has no biases and no gate.
+  bool has_fused_inputs = false;
   bool has_input_biases = false;
   bool has_output_bias = false;
   bool has_head_norms = false;
@@ -28,6 +30,9 @@ struct AttentionBlock {
 AttentionBlock read_attention(GraphBuilder& model);
 // For the heads of one layer.
 AttentionBlock read_attention(GraphBuilder& model, size_t heads, size_t kv_heads);
+
+// For a hybrid model: 1 for each layer that has a recurrent state in place of attention.
+std::vector<size_t> read_recurrent_layers(GraphBuilder& model, size_t usual_interval);
 
 // From Slot::normed to Slot::branch.
 void add_attention(GraphBuilder& model, const AttentionBlock& block);

@@ -109,21 +109,14 @@ private:
   float scale_ = 1;
 };
 
-op::Route::Scoring read_scoring(GraphBuilder& model) {
-  constexpr size_t softmax = 1;
-  constexpr size_t sigmoid = 2;
-  // Early files of GLM-4.7-Flash lack the key, so llama.cpp tells that model by its sizes.
-  const bool is_glm = (model.layers() == 47 || model.layers() == 48) && model.vocabulary() == 154880;
-  const size_t function = model.keys().count("expert_gating_func", is_glm ? sigmoid : softmax);
-  model.keys().require(function == softmax || function == sigmoid, "expert_gating_func");
-  return function == sigmoid ? op::Route::Scoring::sigmoid : op::Route::Scoring::softmax;
-}
-
 ExpertsBlock read_routed_experts(GraphBuilder& model) {
   KeyReader& keys = model.keys();
   ExpertsBlock experts = read_experts(model);
   op::Route& route = experts.route;
-  route.scoring = read_scoring(model);
+  // Early files of GLM-4.7-Flash lack the key, so llama.cpp tells that model by its sizes.
+  const bool is_glm = (model.layers() == 47 || model.layers() == 48) && model.vocabulary() == 154880;
+  route.scoring =
+      read_router_scoring(keys, is_glm ? op::Route::Scoring::sigmoid : op::Route::Scoring::softmax);
   route.normalises = keys.count("expert_weights_norm", 0) != 0;
   const double scale = keys.number("expert_weights_scale", 1);
   route.scale = scale != 0 ? static_cast<float>(scale) : 1;

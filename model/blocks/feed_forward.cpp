@@ -36,6 +36,15 @@ ExpertsBlock read_experts(GraphBuilder& model) {
   return block;
 }
 
+op::Route::Scoring read_router_scoring(KeyReader& keys, op::Route::Scoring fallback) {
+  constexpr size_t softmax = 1;
+  constexpr size_t sigmoid = 2;
+  const size_t function =
+      keys.count("expert_gating_func", fallback == op::Route::Scoring::sigmoid ? sigmoid : softmax);
+  keys.require(function == softmax || function == sigmoid, "expert_gating_func");
+  return function == sigmoid ? op::Route::Scoring::sigmoid : op::Route::Scoring::softmax;
+}
+
 void add_experts(GraphBuilder& model, const ExpertsBlock& block) {
   using enum Draw::Kind;
   const size_t width = model.width();
@@ -46,7 +55,7 @@ void add_experts(GraphBuilder& model, const ExpertsBlock& block) {
                             output};
   };
   // Large enough to reach the clamp, where there is one.
-  const float gain = block.activation == Activation::clamped_swiglu ? 3 : 1;
+  const float gain = block.glu.activation == Activation::clamped_swiglu ? 3 : 1;
   const float down_gain = std::sqrt(static_cast<float>(block.route.active)) * 1.5F / (gain * gain);
 
   op::MatMul scores =
@@ -82,7 +91,7 @@ void add_experts(GraphBuilder& model, const ExpertsBlock& block) {
     model.add(op::Slice{Slot::fused, 0, inner, 2 * inner, Slot::gate});
     model.add(op::Slice{Slot::fused, inner, inner, 2 * inner, Slot::up});
   }
-  model.add(op::Glu{block.activation});
+  model.add(block.glu);
   model.add(down);
   model.add(op::Mix{Slot::branch});
 }

@@ -26,12 +26,13 @@ struct ExpertsBlock {
   size_t count = 1;
   size_t inner_width = 1;
   op::Route route{1};
-  Activation activation = Activation::swiglu;
+  op::Glu glu{Activation::swiglu};
   bool has_biases = false;
   Slot router_input = Slot::normed;
 };
 
 ExpertsBlock read_experts(GraphBuilder& model);
+op::Route::Scoring read_router_scoring(KeyReader& keys, op::Route::Scoring fallback);
 
 // From Slot::normed to Slot::branch.
 void add_experts(GraphBuilder& model, const ExpertsBlock& block);

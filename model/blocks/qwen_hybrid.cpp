@@ -21,19 +21,6 @@ void require_sections_to_cover(KeyReader& keys, const Rotation& rotation) {
   keys.require(covers, key);
 }
 
-std::vector<size_t> read_recurrent_layers(GraphBuilder& model) {
-  KeyReader& keys = model.keys();
-  const size_t interval = keys.size("full_attention_interval", 4);
-  if (keys.has("attention.recurrent_layers")) {
-    return keys.counts("attention.recurrent_layers", model.layers());
-  }
-  std::vector<size_t> is_recurrent(model.layers());
-  for (size_t layer = 0; layer < model.layers(); ++layer) {
-    is_recurrent[layer] = (layer + 1) % interval != 0 ? 1 : 0;
-  }
-  return is_recurrent;
-}
-
 // Qwen3-Next projects both at once, in turns for each key head.
 void add_beta_and_step(GraphBuilder& model, const op::GatedDeltaNet& net) {
   const Draw wide = draw::matrix(4);
@@ -91,7 +78,7 @@ HybridLayers read_hybrid_layers(GraphBuilder& model) {
   attention.has_head_norms = true;
   attention.has_output_gate = true;
   require_sections_to_cover(model.keys(), *attention.rotation);
-  return {attention, read_recurrent_layers(model)};
+  return {attention, read_recurrent_layers(model, 4)};
 }
 
 void add_qwen_hybrid(GraphBuilder& model, const QwenHybrid& variant) {

@@ -36,7 +36,7 @@ class Recurrent(TodaysModels):
         return report
 
     def test_state_is_rolled_back_saved_and_restored(self):
-        report = self.assert_goes_back(["qwen35-q4_k", "nemotron_h-q8_0", "lfm2-q4_0"])
+        report = self.assert_goes_back(["qwen35-q4_k", "nemotron_h-q8_0", "lfm2-q4_0", "minimax-01-f16"])
         self.assertEqual(report["warnings"], [])
 
     def test_the_same_through_the_server(self):

@@ -75,7 +75,8 @@ INSTANTIATE_TEST_SUITE_P(Reference, Architectures,
                                          "qwen3moe-q4_k", "gemma3-q6_k", "gpt-oss-mxfp4", "qwen35-q4_k",
                                          "qwen35moe-q8_0", "qwen3next-f16", "gemma4-q4_k", "gemma4-q8_0",
                                          "deepseek2-f16", "deepseek2-q8_0", "deepseek2-q4_k",
-                                         "nemotron_h-q8_0", "lfm2-q4_0"),
+                                         "nemotron_h-q8_0", "lfm2-q4_0", "phi3-f16", "apertus-f16",
+                                         "minimax-01-f16"),
                          test_name);
 
 }  // namespace

@@ -42,6 +42,9 @@ CANARIES = {
     "qwen3next-f16": recurrent_models.qwen3next,
     "nemotron_h-q8_0": recurrent_models.nemotron_h,
     "lfm2-q4_0": recurrent_models.lfm2,
+    "phi3-f16": attention_models.phi3,
+    "apertus-f16": attention_models.apertus,
+    "minimax-01-f16": recurrent_models.minimax_01,
 }
 
 
@@ -50,7 +53,9 @@ def logits_of(path, convert):
     model = transformers.AutoModelForCausalLM.from_config(
         config, attn_implementation="eager", dtype=torch.float32
     )
-    model.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
+    # MiniMax computes these for itself, and no GGUF file has them.
+    decays = {name: each for name, each in model.named_buffers() if name.endswith(("_decay", "slope_rate"))}
+    model.load_state_dict(decays | {name: torch.tensor(values) for name, values in weights.items()})
     with torch.no_grad():
         return model.eval()(torch.tensor([TOKENS])).logits[0]
 

@@ -60,9 +60,11 @@ private:
   void execute(const op::ShortConvolution& convolution);
   void execute(const op::GatedDeltaNet& net);
   void execute(const op::SelectiveScan& scan);
+  void execute(const op::LinearAttention& attention);
   void execute(const op::Glu& glu);
   void execute(const op::Gate& gate);
   void execute(const op::SquaredRelu& relu);
+  void execute(const op::Xielu& xielu);
   void execute(const op::Scale& scale);
   void execute(const op::Route& route);
   void execute(const op::ExpertMatMul& matmul);

@@ -258,6 +258,12 @@ void CpuBackend::execute(const op::SelectiveScan& scan) {
   add_chunk_error(scan.output, scan.state_size);
 }
 
+void CpuBackend::execute(const op::LinearAttention& attention) {
+  attend_linearly(attention, at(attention.input), recurrent_layer(attention.layer).state,
+                  at(attention.output));
+  add_chunk_error(attention.output, attention.head_size);
+}
+
 void CpuBackend::execute(const op::Gate& gate) {
   for_each_row(at(gate.values).rows(), [&](size_t row) {
     apply_gate(gate.function, at(gate.gates).row(row), at(gate.values).row(row));
@@ -268,6 +274,15 @@ void CpuBackend::execute(const op::SquaredRelu& relu) {
   for_each_row(at(relu.values).rows(), [&](size_t row) {
     for (float& value : at(relu.values).row(row)) {
       value = value < 0 ? 0 : value * value;
+    }
+  });
+}
+
+void CpuBackend::execute(const op::Xielu& xielu) {
+  for_each_row(at(xielu.values).rows(), [&](size_t row) {
+    for (float& x : at(xielu.values).row(row)) {
+      x = xielu.beta * x + (x > 0 ? xielu.positive_alpha * x * x
+                                  : xielu.negative_alpha * (std::expm1(std::min(x, xielu.epsilon)) - x));
     }
   });
 }
@@ -283,7 +298,13 @@ void CpuBackend::execute(const op::Scale& scale) {
 
 void CpuBackend::execute(const op::Glu& glu) {
   for_each_row(at(Slot::gate).rows(), [&](size_t row) {
-    apply_glu(glu.activation, at(Slot::gate).row(row), at(Slot::up).row(row));
+    const std::span<float> gate = at(Slot::gate).row(row);
+    const std::span<float> up = at(Slot::up).row(row);
+    for (size_t i = 0; glu.limit > 0 && i < gate.size(); ++i) {
+      gate[i] = std::min(gate[i], glu.limit);
+      up[i] = std::clamp(up[i], -glu.limit, glu.limit);
+    }
+    apply_glu(glu.activation, gate, up);
   });
 }
 

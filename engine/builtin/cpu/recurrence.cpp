@@ -116,4 +116,24 @@ void apply_scan(const op::SelectiveScan& scan, const RecurrentInput& input, std:
   });
 }
 
+void attend_linearly(const op::LinearAttention& attention, const Matrix& input, std::vector<float>& state,
+                     Matrix& output) {
+  const size_t size = attention.head_size;
+  const size_t heads = attention.decays.size();
+  state.resize(heads * size * size);
+  output.reshape(input.rows(), heads * size);
+  parallel_for(heads, [&](size_t head) {
+    for (size_t token = 0; token < output.rows(); ++token) {
+      const auto part = [&](size_t index) {
+        return input.row(token).subspan((3 * head + index) * size, size);
+      };
+      for (size_t column = 0; column < size; ++column) {
+        output.row(token)[head * size + column] =
+            write_and_read(std::span(state).subspan((head * size + column) * size, size),
+                           attention.decays[head], part(2)[column], part(1), part(0));
+      }
+    }
+  });
+}
+
 }  // namespace gfxcheck::cpu

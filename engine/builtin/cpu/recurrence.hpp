@@ -18,5 +18,7 @@ void apply_delta_rule(const op::GatedDeltaNet& net, const RecurrentInput& input,
                       std::vector<float>& state, Matrix& output);
 void apply_scan(const op::SelectiveScan& scan, const RecurrentInput& input, std::vector<float>& state,
                 Matrix& output);
+void attend_linearly(const op::LinearAttention& attention, const Matrix& input, std::vector<float>& state,
+                     Matrix& output);
 
 }  // namespace gfxcheck::cpu

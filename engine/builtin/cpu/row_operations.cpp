@@ -81,6 +81,11 @@ GFXCHECK_VECTORISED void apply_glu(Activation activation, std::span<float> gate,
         gate[i] *= gelu_factor(gate[i]) * up[i];
       }
       break;
+    case Activation::reglu:
+      for (size_t i = 0; i < gate.size(); ++i) {
+        gate[i] = std::max(gate[i], 0.0F) * up[i];
+      }
+      break;
     case Activation::clamped_swiglu:
       for (size_t i = 0; i < gate.size(); ++i) {
         const float limited = std::min(gate[i], 7.0F);

@@ -13,7 +13,7 @@ constexpr bool is_one_of = (std::is_same_v<T, Choices> || ...);
 // An operation that is not named in this file has no kernel.
 template <class Other>
 bool has_kernel(const Other& /*operation*/) {
-  return is_one_of<Other, op::Embed, op::MatMul, op::Slice, op::Rope, op::Glu, op::Mix, op::Add, op::SoftCap>;
+  return is_one_of<Other, op::Embed, op::MatMul, op::Slice, op::Rope, op::Mix, op::Add, op::SoftCap>;
 }
 
 bool has_kernel(const op::RmsNorm& norm) {
@@ -31,6 +31,10 @@ bool has_kernel(const op::ShortConvolution& convolution) {
 
 bool has_kernel(const op::GatedDeltaNet& net) {
   return net.head_size <= kernels::largest_head;
+}
+
+bool has_kernel(const op::Glu& glu) {
+  return glu.activation != Activation::reglu && glu.limit <= 0;
 }
 
 bool has_kernel(const op::Gate& gate) {

@@ -2,6 +2,14 @@ import numpy as np
 
 from tests.engine.transformers_forms.model_file import LAYER_NAMES, YARN, renamed
 
+LLAMA3_ROPE = {
+    "rope_type": "llama3",
+    "factor": 8.0,
+    "original_max_position_embeddings": 64,
+    "low_freq_factor": 1.0,
+    "high_freq_factor": 4.0,
+}
+
 
 def expert_weights(layer):
     if "ffn_down_exps.weight" not in layer:
@@ -22,10 +30,7 @@ def llama(file):
             layer[name] = pairs.swapaxes(1, 2).reshape(layer[name].shape)
         return usual_layer(layer)
 
-    rope = file.rope()
-    if "rope_freqs.weight" in file.tensors:
-        rope |= {"rope_type": "llama3", "factor": 8.0, "original_max_position_embeddings": 64}
-        rope |= {"low_freq_factor": 1.0, "high_freq_factor": 4.0}
+    rope = file.rope(**LLAMA3_ROPE) if "rope_freqs.weight" in file.tensors else file.rope()
     experts = file["expert_count"]
     config = file.config("mixtral" if experts else "llama", rope_parameters=rope, num_local_experts=experts)
     return config, file.weights(convert)
@@ -42,6 +47,21 @@ def qwen3(file):
 def qwen3moe(file):
     config = file.config("qwen3_moe", num_local_experts=file["expert_count"], norm_topk_prob=True)
     return config, file.weights(usual_layer)
+
+
+def phi3(file):
+    names = LAYER_NAMES | {"attn_qkv": "self_attn.qkv_proj", "ffn_up": "mlp.gate_up_proj"}
+    config = file.config("phi3", sliding_window=None, pad_token_id=0)
+    return config, file.weights(lambda layer: renamed(layer, names))
+
+
+def apertus(file):
+    names = LAYER_NAMES | {"attn_norm": "attention_layernorm", "ffn_norm": "feedforward_layernorm"}
+    weights = file.weights(lambda layer: renamed(layer, names))
+    for key, shape in (("alpha_p", 1), ("alpha_n", 1), ("beta", ()), ("eps", ())):
+        for layer, value in enumerate(file.reader.get_field(f"xielu.{key}").contents()):
+            weights[f"model.layers.{layer}.mlp.act_fn.{key}"] = np.full(shape, value, np.float32)
+    return file.config("apertus", rope_parameters=file.rope(**LLAMA3_ROPE)), weights
 
 
 def gpt_oss(file):

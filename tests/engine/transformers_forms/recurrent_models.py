@@ -155,3 +155,23 @@ def lfm2(file):
         block_auto_adjust_ff_dim=False,
     )
     return config, file.weights(convert, token_embd_norm="model.embedding_norm")
+
+
+def minimax_01(file):
+    names = LAYER_NAMES | {
+        "attn_qkv": "self_attn.qkv_proj",
+        "attn_gate": "self_attn.output_gate",
+        "attn_norm_2": "self_attn.norm",
+    }
+
+    def convert(layer):
+        output = {"attn_output": "self_attn.out_proj"} if "attn_qkv.weight" in layer else {}
+        return renamed(layer, names | output) | expert_weights(layer)
+
+    config = file.config(
+        "minimax",
+        layer_types=["linear_attention", "full_attention"],
+        num_local_experts=file["expert_count"],
+        **{f"{part}_alpha_factor": file["residual_scale"] for part in ("full_attn", "linear_attn", "mlp")},
+    )
+    return config, file.weights(convert)
