@@ -1,26 +1,29 @@
 """A check with its engine processes side by side, beside the same check with --jobs 1."""
 
 import argparse
+import contextlib
 import os
 import re
 import subprocess
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from benchmarks.checkers import OUR_FAILURE
 from tests.testbed import parts
 from tests.testbed.faults import SeededFault, catalogue
 from tests.testbed.program import GFXCHECK, run
 
 
-def peak_megabytes(process: subprocess.Popen[bytes]) -> float:
+def peak_megabytes(process: subprocess.Popen[str]) -> float:
     """Of that process alone, without its children. It returns when the process has ended."""
     peak = 0
-    while process.poll() is None:
-        found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-        peak = max(peak, int(found[1]) if found else 0)
-        time.sleep(0.02)
+    with contextlib.suppress(OSError):
+        while found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            peak = int(found[1])
+            time.sleep(0.02)
     return peak * 1024 / 1e6
 
 
@@ -32,12 +35,18 @@ def timed_check(label: str, words: list[str], caches: Path, out: Path) -> Path:
     report = out / label.replace(" ", "-")
     began = time.monotonic()
     command = [str(GFXCHECK), "check", f"--out={report}", *words]
-    with subprocess.Popen(
-        command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        megabytes = peak_megabytes(process)
+    with (
+        subprocess.Popen(
+            command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        ) as process,
+        ThreadPoolExecutor() as pool,
+    ):
+        megabytes = pool.submit(peak_megabytes, process)
+        failures = [time.monotonic() - began for line in process.stderr or () if OUR_FAILURE.search(line)]
     print(
-        f"{label}: {time.monotonic() - began:.1f} s, {megabytes:.0f} MB, exit status {process.returncode}",
+        f"{label}: {time.monotonic() - began:.1f} s, {megabytes.result():.0f} MB,",
+        f"exit status {process.returncode}",
+        f"with the first of {len(failures)} failures after {failures[0]:.1f} s" if failures else "",
         flush=True,
     )
     return report

@@ -329,6 +329,8 @@ struct Route {
   // Experts are picked only from the groups whose best two scores have the highest sums.
   size_t groups = 1;
   size_t active_groups = 1;
+  // The model takes the softmax of the picked scores alone. That gives the same weights as normalising.
+  bool picks_first = false;
 };
 
 // The input has a row per token, or a row per token and active expert.

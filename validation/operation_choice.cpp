@@ -74,7 +74,7 @@ struct InGgml {
   void operator()(const op::Scale& scale) const { add(scale.factor != 1 ? "SCALE" : ""); }
   void operator()(const op::Route& route) const {
     add(route.scoring == op::Route::Scoring::sigmoid ? "ARGSORT SIGMOID" : "ARGSORT SOFT_MAX");
-    add(route.normalises ? "SUM_ROWS CLAMP DIV" : "");
+    add(route.normalises && !route.picks_first ? "SUM_ROWS CLAMP DIV" : "");
   }
   void operator()(const op::ExpertMatMul& product) const {
     add("MUL_MAT_ID", product.weights);

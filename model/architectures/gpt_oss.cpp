@@ -17,6 +17,7 @@ void build_gpt_oss(GraphBuilder& model) {
   ExpertsBlock experts = read_experts(model);
   experts.glu = {Activation::clamped_swiglu};
   experts.has_biases = true;
+  experts.route.picks_first = true;
 
   model.add_embeddings();
   for (size_t layer = 0; layer < model.layers(); ++layer) {

@@ -1,3 +1,5 @@
+import math
+
 from tests.end_to_end.case import ProgramTest, case_of, only, statuses, thorough
 from tests.testbed import parts, program
 
@@ -5,7 +7,14 @@ from tests.testbed import parts, program
 class BuildsOnCpu(ProgramTest):
     def assert_pass_quick(self, builds):
         # The first of our builds that has each.
-        newer = {"gpt-oss-mxfp4": 6441, "qwen35-q4_k": 8224, "gemma4-q4_k": 8646}
+        newer = {
+            "gpt-oss-mxfp4": 6441,
+            "nemotron_h-q8_0": 6441,
+            "qwen35-q4_k": 8224,
+            "qwen35moe-q8_0": 8224,
+            "gemma4-q4_k": 8646,
+            "qwen4exp-f16": math.inf,
+        }
         for build in builds:
             with self.subTest(build):
                 report = self.check_on_cpu("pass", build=build)
@@ -32,14 +41,16 @@ class BuildsOnCpu(ProgramTest):
     @thorough
     def test_an_early_build_gets_gemma_4_wrong_and_nothing_else(self):
         report = self.check_on_cpu("fail", build=8646)
-        unpassed = {name.split("/")[0] for name, status in statuses(report).items() if status != "pass"}
-        self.assertEqual((unpassed, report["faults"]), ({"gemma4-q4_k"}, ["wrong-logits"]))
+        failed = {
+            name.split("/")[0] for name, status in statuses(report).items() if status in ("fail", "error")
+        }
+        self.assertEqual((failed, report["faults"]), ({"gemma4-q4_k"}, ["wrong-logits"]))
 
     @thorough
     def test_every_canary_loads_and_decodes_right(self):
         report = self.check_on_cpu("pass", "--suite=standard", *only("*/decode"))
         unpassed = {name for name, status in statuses(report).items() if status != "pass"}
-        newer = ("dense-q2_0", "dense-f8_e4m3", "glm-dsa-f16", "qwen4exp-f16")
+        newer = ("dense-q2_0", "dense-f8_e4m3", "glm-dsa-f16", "qwen4exp-f16", "maple-f16", "minimax-01-f16")
         self.assertEqual(unpassed, {f"{name}/decode" for name in newer})
         self.assertEqual({case_of(report, name)["reason"] for name in unpassed}, {"not-applicable"})
         self.assertEqual(

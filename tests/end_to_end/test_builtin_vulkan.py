@@ -32,7 +32,12 @@ class Healthy(ProgramTest):
         report = self.check("pass", *parts.lavapipe(version).options(), *validated())
         unpassed = [name for name, status in statuses(report).items() if status != "pass"]
         self.assertEqual(
-            [name for name in unpassed if not name.startswith(("gemma4", "deepseek2"))], [*lacking]
+            [
+                name
+                for name in unpassed
+                if not name.startswith(("gemma4", "deepseek2", "qwen4exp", "nemotron_h"))
+            ],
+            [*lacking],
         )
         self.assertEqual({case_of(report, name)["reason"] for name in unpassed}, {"not-applicable"})
         self.assertTrue(report["software"] and report["engine"]["builtin"])

@@ -8,6 +8,6 @@ class WholeQuickSuite(ProgramTest):
         driver = parts.lavapipe(parts.OLD_MESA)
         report = self.check("pass", "--engine", parts.llama(8224), *driver.options())
         unpassed = {name.split("/")[0] for name, status in statuses(report).items() if status != "pass"}
-        self.assertEqual(unpassed, {"gemma4-q4_k"}, "This build is older than Gemma 4.")
+        self.assertEqual(unpassed, {"gemma4-q4_k", "qwen4exp-f16"}, "This build is older than both.")
         self.assertTrue(report["software"])
         self.assertEqual(report["engine"]["label"], "llama.cpp b8224")

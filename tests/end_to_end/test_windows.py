@@ -139,7 +139,12 @@ class Builtin(WindowsTest, MatrixTest):
         report = self.check("pass", "--allow-software", PATIENT)
         unpassed = [case["id"] for case in report["cases"] if case["status"] != "pass"]
         self.assertEqual(
-            [name for name in unpassed if not name.startswith(("gemma4", "deepseek2"))], ["probe/matrix-unit"]
+            [
+                name
+                for name in unpassed
+                if not name.startswith(("gemma4", "deepseek2", "qwen4exp", "nemotron_h"))
+            ],
+            ["probe/matrix-unit"],
         )
         self.assertIn("under Wine", report["host"]["system"])
         self.on_linux("golden", "make")
