@@ -41,10 +41,11 @@ class BuildsOnCpu(ProgramTest):
     @thorough
     def test_an_early_build_gets_gemma_4_wrong_and_nothing_else(self):
         report = self.check_on_cpu("fail", build=8646)
-        failed = {
-            name.split("/")[0] for name, status in statuses(report).items() if status in ("fail", "error")
+        unpassed = {
+            (name.split("/")[0], status) for name, status in statuses(report).items() if status != "pass"
         }
-        self.assertEqual((failed, report["faults"]), ({"gemma4-q4_k"}, ["wrong-logits"]))
+        self.assertEqual(unpassed, {("gemma4-q4_k", "fail"), ("qwen4exp-f16", "skip")})
+        self.assertEqual(report["faults"], ["wrong-logits"])
 
     @thorough
     def test_every_canary_loads_and_decodes_right(self):
