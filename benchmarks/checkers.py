@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from threading import Lock, Semaphore, Timer
 
@@ -26,6 +27,11 @@ MOST_CASES = 200
 OUR_FAILURE = re.compile(r"^\[\d+/\d+\] fail +(\S+) ")
 OPERATION_FAILURE = re.compile(r"[A-Z\d_]+\((.*)\): \S*FAIL")
 FAULT_STATUS = 1
+# gfxcheck lets its engines read each other's shader caches on NVIDIA's driver. The peers get the same help.
+SHARED_SHADERS = {
+    "__GL_SHADER_DISK_CACHE_APP_NAME": "gfxcheck",
+    "__GL_SHADER_DISK_CACHE_READ_ONLY_APP_NAME": ";".join(f"gfxcheck{index}" for index in range(64)),
+}
 
 
 @dataclass(frozen=True)
@@ -94,6 +100,7 @@ class Checkers:
         self._options = [f"--engine={self._engine}"]
         # Parts that run at once share the cores.
         self._environment = os.environ | LAYER | {"OMP_WAIT_POLICY": "passive", "OMP_THREAD_LIMIT": "2"}
+        self._environment |= SHARED_SHADERS
         if arguments.on != "gpu":
             driver = parts.lavapipe(arguments.on)
             self._options += driver.options()
@@ -163,7 +170,7 @@ class Checkers:
         if suite == "quick":
             text = re.sub(r"(?m)^\s*//.*", "", (parts.ROOT / "validation/suites.json").read_text())
             named = {name for entry in json.loads(text)["suites"][suite]["cases"] for name in entry["models"]}
-            names = [name for name in names if name in named]
+            names = [name for name in names if any(fnmatchcase(name, glob) for glob in named)]
         check = [str(GFXCHECK), "check", *self._options, f"--suite={suite}", "--jobs=1", "--timeout=20"]
         return {name: [*check, f"--only={name}/*"] for name in names}
 

@@ -52,28 +52,31 @@ def timed_check(label: str, words: list[str], caches: Path, out: Path) -> Path:
     return report
 
 
+def compare_jobs(suite: str, options: list[str], caches: Path, out: Path) -> None:
+    words = [*options, f"--suite={suite}"]
+    timed_check(f"{suite} first", words, caches, out)
+    together = timed_check(f"{suite} warm", words, caches, out)
+    alone = timed_check(f"{suite} warm jobs 1", [*words, "--jobs=1"], caches, out)
+    cases = run(GFXCHECK, "compare", "--json", alone, together).json()["cases"]
+    print(f"  Against --jobs 1: {dict(Counter(case['change'] for case in cases))}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--engine", type=Path, help="today's build by default")
     parser.add_argument("--out", type=Path, required=True, help="for the reports")
-    parser.add_argument("--suites", nargs="*", default=["quick", "standard"])
     parser.add_argument("options", nargs="*", help="for gfxcheck check, after --")
     arguments = parser.parse_args()
     engine = arguments.engine or parts.todays_llama()
     options = [f"--engine={engine}", *arguments.options]
     with tempfile.TemporaryDirectory() as scratch:
         caches = Path(scratch, "caches")
-        for suite in arguments.suites:
-            words = [*options, f"--suite={suite}"]
-            timed_check(f"{suite} first", words, caches, arguments.out)
-            together = timed_check(f"{suite} warm", words, caches, arguments.out)
-            alone = timed_check(f"{suite} warm jobs 1", [*words, "--jobs=1"], caches, arguments.out)
-            cases = run(GFXCHECK, "compare", "--json", alone, together).json()["cases"]
-            print(f"  Against --jobs 1: {dict(Counter(case['change'] for case in cases))}", flush=True)
+        compare_jobs("quick", options, caches, arguments.out)
         fault = SeededFault(catalogue()["experts-decode"], engine, Path(scratch, "fault"))
         for label in ("first", "warm"):
             words = [*options, *fault.options(), "--op=MUL_MAT_ID"]
             timed_check(f"a fault in MUL_MAT_ID {label}", words, caches, arguments.out)
+        compare_jobs("standard", options, caches, arguments.out)
         timed_check("quick first jobs 1", [*options, "--jobs=1"], Path(scratch, "cold"), arguments.out)
 
 

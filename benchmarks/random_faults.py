@@ -6,11 +6,17 @@ that case until each culprit is alone. A fault is caught only if it fails alone,
 """
 
 import argparse
+import math
 import random
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 from benchmarks.checkers import FAULT_STATUS, OURS, PEERS, Checkers, Part, Run, add_options
+
+# Many faults change no result. Each draw of those costs a run of every part, so few large draws are best.
+DRAWS_PER_CATCH = 1.7
 
 
 class Hunt:
@@ -82,13 +88,14 @@ def shader_of(fault: str) -> str:
     return fault.split(":", maxsplit=1)[0]
 
 
-def draw_faults(shaders: dict[str, tuple[int, str]], seed: int) -> list[list[str]]:
-    """In rounds. Each has one new instruction from every shader that has one left."""
-    orders = [
-        [f"{shader}:{index}" for index in random.Random(f"{seed} {shader}").sample(range(count), count)]
-        for shader, (count, _) in sorted(shaders.items())
-    ]
-    return [[order[turn] for order in orders if turn < len(order)] for turn in range(max(map(len, orders)))]
+def draw_faults(shaders: dict[str, tuple[int, str]], seed: int) -> Iterator[str]:
+    """Every shader gives one instruction, in a random order, before any gives its second."""
+    places = []
+    for shader, (count, _) in shaders.items():
+        dice = random.Random(f"{seed} {shader}")
+        for turn, index in enumerate(dice.sample(range(count), count)):
+            places.append((turn, dice.random(), f"{shader}:{index}"))
+    return (fault for _, _, fault in sorted(places))
 
 
 def share(caught: set[str], among: set[str]) -> str:
@@ -129,7 +136,9 @@ def main() -> None:
         for shader, facts in run.shaders.items()
     }
     drawn: set[str] = set()
-    for faults in draw_faults(shaders, arguments.seed):
+    undrawn = draw_faults(shaders, arguments.seed)
+    wanted = arguments.caught
+    while wanted > 0 and (faults := list(islice(undrawn, math.ceil(wanted * DRAWS_PER_CATCH)))):
         drawn.update(faults)
         # Side by side, so that one hunt's last part leaves no core idle.
         with ThreadPoolExecutor() as pool:
@@ -140,10 +149,8 @@ def main() -> None:
             hunts["standard"].look_for(faults)
             for other in others:
                 other.result()
-        caught = set().union(*(hunt.caught for hunt in hunts.values())) & drawn
+        wanted = arguments.caught - len(set().union(*(hunt.caught for hunt in hunts.values())) & drawn)
         print_results(hunts, drawn, shaders)
-        if len(caught) >= arguments.caught:
-            break
 
 
 if __name__ == "__main__":

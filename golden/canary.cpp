@@ -42,10 +42,7 @@ public:
     using enum Draw::Kind;
     in_last_layer_ = name.starts_with(fmt::format("blk.{}.", recipe_.layers - 1));
     if (draw.kind == matrix || draw.kind == experts || draw.kind == exact_matrix) {
-      const bool has_own_format = draw.kind == experts && !recipe_.expert_format.empty();
-      const std::string format =
-          format_for_rows(has_own_format ? recipe_.expert_format : recipe_.format, shape[0]);
-      model_.add_matrix(name, shape, draw.kind == exact_matrix ? "F32" : format, gain_of(draw),
+      model_.add_matrix(name, shape, format_for_rows(next_format(name, draw), shape[0]), gain_of(draw),
                         silent_in(draw), draw.run);
     } else if (draw.kind == embeddings) {
       model_.add_values(name, shape, "F16", embedding_values(draw));
@@ -58,6 +55,19 @@ public:
   void ignore(const std::string& /*prefix*/) override {}
 
 private:
+  std::string next_format(const std::string& name, const Draw& draw) {
+    if (draw.kind == Draw::Kind::exact_matrix) {
+      return "F32";
+    }
+    if (draw.kind == Draw::Kind::experts && !recipe_.expert_format.empty()) {
+      return recipe_.expert_format;
+    }
+    if (name.starts_with("blk.") && !recipe_.mixed_formats.empty()) {
+      return recipe_.mixed_formats[mixed_matrices_++ % recipe_.mixed_formats.size()];
+    }
+    return recipe_.format;
+  }
+
   float gain_of(const Draw& draw) const {
     if (draw.feeds == Draw::Feeds::attention_scores) {
       const bool is_special = in_last_layer_ && recipe_.last_sharpness != 0;
@@ -138,6 +148,7 @@ private:
   RandomModel& model_;
   ExpertVotes votes_;
   bool in_last_layer_ = false;
+  size_t mixed_matrices_ = 0;
   std::deque<Tensor> declared_;
 };
 

@@ -19,6 +19,8 @@ struct Recipe {
   std::string format = "F16";
   // If it differs from `format`.
   std::string expert_format;
+  // If there are any, the layers' matrices take these in turn, as in a quantisation mix.
+  std::vector<std::string> mixed_formats;
   int layers = 2;
   int width = 256;
   int heads = 4;

@@ -32,10 +32,10 @@ struct nlohmann::adl_serializer<gfxcheck::KeyValue> {
 
 namespace gfxcheck {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, architecture, format, expert_format, layers, width, heads,
-                                   kv_heads, head_size, inner_width, vocabulary, experts, active_experts,
-                                   window, rope_base, rope_scaling, sharpness, last_sharpness, residual,
-                                   ties_output, keys, optional_tensors, indexer_band, projector,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, architecture, format, expert_format, mixed_formats, layers, width,
+                                   heads, kv_heads, head_size, inner_width, vocabulary, experts,
+                                   active_experts, window, rope_base, rope_scaling, sharpness, last_sharpness,
+                                   residual, ties_output, keys, optional_tensors, indexer_band, projector,
                                    projector_keys)
 
 namespace {

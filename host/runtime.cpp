@@ -76,7 +76,7 @@ bool is_harmless_variable(std::string_view name) {
   static const RE2 harmless(
       // The user, and the places of files and caches.
       "HOME|USER|LOGNAME|PATH|TMPDIR|TZ|LANG|LC_\\w+|XDG_\\w+|DISPLAY|MESA_SHADER_CACHE_\\w+|CUDA_CACHE_\\w+|"
-      "GFXCHECK_SYSROOT|"
+      "__GL_SHADER_DISK_CACHE\\w*|GFXCHECK_SYSROOT|"
       // Schedulers set these to share a machine among jobs. Each cell proves which GPU it got.
       "\\w+_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|OMP_NUM_THREADS|OMP_WAIT_POLICY|"
       // Windows and its drivers need these.

@@ -301,6 +301,7 @@ struct SquaredRelu {
 };
 
 // xIELU (Huang and Schlag, 2024): a parabola above 0, and an exponential curve below.
+// The alphas are as the file holds them, before their softplus.
 struct Xielu {
   Slot values;
   float positive_alpha;

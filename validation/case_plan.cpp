@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/backend.hpp"
+#include "host/runtime.hpp"
 #include "report/policy.hpp"
 
 namespace gfxcheck {
@@ -20,9 +21,13 @@ std::optional<std::string> why_devices_cannot_run(const Settings& settings, cons
   return std::nullopt;
 }
 
-std::optional<std::string> why_not_for_device(const CheckedModel& model, const Settings& settings,
+std::optional<std::string> why_not_for_device(const CheckedModel& model, const ScenarioSpec& spec,
                                               const Engine& engine, const Device& device) {
-  if (settings.unified_memory && (!device.integrated || backend::of_device(device.name) == backend::vulkan)) {
+  if (spec.needs_hardware && is_software_device(device.description)) {
+    return "A software driver would take many minutes to compile its shaders.";
+  }
+  if (spec.settings.unified_memory &&
+      (!device.integrated || backend::of_device(device.name) == backend::vulkan)) {
     return "It needs an integrated GPU, through ROCm or CUDA.";
   }
   // A user's own model is run in any case, and fails if the CPU has to take over.
@@ -87,7 +92,7 @@ ModelPlan plan_cases(const CheckedModel& model, const std::vector<ScenarioSpec>&
     for (const auto& [spec, why_skipped] : selected) {
       if (!spec.settings.splits()) {
         add_case(plan.groups, {device.name}, spec,
-                 why_skipped ? why_skipped : why_not_for_device(model, spec.settings, engine, device));
+                 why_skipped ? why_skipped : why_not_for_device(model, spec, engine, device));
       }
     }
     if (device.name != cpu_device) {
@@ -102,7 +107,7 @@ ModelPlan plan_cases(const CheckedModel& model, const std::vector<ScenarioSpec>&
       }
       const Device& first = *std::ranges::find(devices, used.front(), &Device::name);
       add_case(plan.groups, used, spec,
-               why_skipped ? why_skipped : why_not_for_device(model, spec.settings, engine, first));
+               why_skipped ? why_skipped : why_not_for_device(model, spec, engine, first));
     }
   }
   return plan;

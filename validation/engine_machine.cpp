@@ -112,8 +112,9 @@ std::string driver_behind(const Question& question) {
 }
 
 Answer inventory_and_audit(const Question& question) {
-  Report report{.engine = {.source = question.engine_source},
-                .host = take_inventory(machine_root(), question.probe_environment, question.timeout_seconds)};
+  Report report;
+  report.engine.source = question.engine_source;
+  report.host = take_inventory(machine_root(), question.probe_environment, question.timeout_seconds);
   if (question.files) {
     audit_build(*question.files, question.environment,
                 question.policy.empty() ? audit::Policy() : audit::Policy::load(question.policy), report);

@@ -34,6 +34,8 @@ struct ScenarioSpec {
   int runs = 1;
   // The scenario that takes its place on a server that can't run this one.
   std::string otherwise;
+  // A software driver would take too long to compile its shaders.
+  bool needs_hardware = false;
 
   // Sequence i reads stream i. With no streams, all tokens are 0.
   Scenario with_tokens(const std::vector<Stream>& streams = {}) const;

@@ -80,7 +80,8 @@ ScenarioSpec spec_named(const std::string& name) {
                                  .unified_memory = fields.value("unified_memory", false),
                                  .f32_cache = fields.value("f32_cache", false)},
                     .runs = fields.value("runs", 1),
-                    .otherwise = fields.value("otherwise", "")};
+                    .otherwise = fields.value("otherwise", ""),
+                    .needs_hardware = fields.value("needs_hardware", false)};
   for (const Json& step : fields.at("steps")) {
     spec.steps.push_back({step.value("phase", ""), step.value("tokens", std::vector<int>()),
                           step.value("logits", StepSpec().logits), step.value("times", 1),

@@ -10,15 +10,28 @@ namespace {
 
 constexpr size_t log_limit = size_t{512} << 10U;
 
-Command logging_to(Command command, const fs::path& log) {
+// NVIDIA's driver gives each running process a cache file of its own, NAME0, NAME1 and so on, and reads only
+// that one. So processes that run side by side would compile again what another has compiled.
+void share_shader_caches(Environment& environment) {
+  constexpr int shared_files = 64;
+  Words files;
+  for (int index = 0; index < shared_files; ++index) {
+    files.push_back(fmt::format("gfxcheck{}", index));
+  }
+  environment.emplace("__GL_SHADER_DISK_CACHE_APP_NAME", "gfxcheck");
+  environment.emplace("__GL_SHADER_DISK_CACHE_READ_ONLY_APP_NAME", join(files, ";"));
+}
+
+Command prepared(Command command, const fs::path& log) {
   command.log = log;
+  share_shader_caches(command.environment);
   return command;
 }
 
 }  // namespace
 
 EngineProcess::EngineProcess(Command command, Timeout timeout)
-    : process_(logging_to(std::move(command), folder_.path() / "log"), timeout) {}
+    : process_(prepared(std::move(command), folder_.path() / "log"), timeout) {}
 
 std::string EngineProcess::log() const {
   return replace_all(read_tail(folder_.path() / "log", log_limit), "\r\n", "\n");

@@ -1,18 +1,14 @@
-#include <cmath>
-
 #include "model/architecture.hpp"
 #include "model/blocks/transformer.hpp"
 
 namespace gfxcheck::architectures {
 namespace {
 
-// The file holds both alphas before their softplus, and has these keys outside its architecture's.
+// These keys stand outside the architecture's own.
 op::Xielu read_xielu(GraphBuilder& model) {
   KeyReader keys = model.keys().under("xielu");
   const auto read = [&](const char* name) { return keys.of_layer(name, model.layer(), model.layers()); };
-  const auto softplus = [](float x) { return x > 20 ? x : std::log1p(std::exp(x)); };
-  const float beta = read("beta");
-  return {Slot::up, softplus(read("alpha_p")), beta + softplus(read("alpha_n")), beta, read("eps")};
+  return {Slot::up, read("alpha_p"), read("alpha_n"), read("beta"), read("eps")};
 }
 
 void add_xielu_network(GraphBuilder& model) {

@@ -27,8 +27,7 @@ void add_lightning_attention(GraphBuilder& model, const AttentionBlock& block) {
   model.add_norm("attn_norm_2", Slot::attended, inner, Slot::attended);
   model.add_matmul("attn_gate", Slot::normed, model.width(), inner, Slot::gate);
   model.add(op::Gate{Slot::gate, op::Gate::Function::sigmoid, Slot::attended});
-  model.add_matmul("attn_output", Slot::attended, inner, model.width(), Slot::branch,
-                   draw::matrix(2, Draw::Feeds::residual));
+  model.add(declare_attention_output(model, block));
 }
 
 // The residual goes on from the norm's output, and not from its input.

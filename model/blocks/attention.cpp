@@ -5,11 +5,6 @@
 namespace gfxcheck {
 namespace {
 
-op::MatMul declare_attention_output(GraphBuilder& model, const AttentionBlock& block) {
-  return model.matmul("attn_output", Slot::attended, block.heads * block.head_size, model.width(),
-                      Slot::branch, draw::matrix(2, Draw::Feeds::residual));
-}
-
 // These two fill the query, the key and the value. They return the output's projection, since a canary's
 // file has it among their tensors.
 op::MatMul add_fused_inputs(GraphBuilder& model, const AttentionBlock& block) {
@@ -87,6 +82,11 @@ std::vector<size_t> read_recurrent_layers(GraphBuilder& model, size_t usual_inte
     is_recurrent[layer] = (layer + 1) % interval != 0 ? 1 : 0;
   }
   return is_recurrent;
+}
+
+op::MatMul declare_attention_output(GraphBuilder& model, const AttentionBlock& block) {
+  return model.matmul("attn_output", Slot::attended, block.heads * block.head_size, model.width(),
+                      Slot::branch, draw::matrix(2, Draw::Feeds::residual));
 }
 
 void add_attention(GraphBuilder& model, const AttentionBlock& block) {

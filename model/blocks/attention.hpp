@@ -34,6 +34,9 @@ AttentionBlock read_attention(GraphBuilder& model, size_t heads, size_t kv_heads
 // For a hybrid model: 1 for each layer that has a recurrent state in place of attention.
 std::vector<size_t> read_recurrent_layers(GraphBuilder& model, size_t usual_interval);
 
+// From Slot::attended to Slot::branch. The caller adds it to the graph.
+op::MatMul declare_attention_output(GraphBuilder& model, const AttentionBlock& block);
+
 // From Slot::normed to Slot::branch.
 void add_attention(GraphBuilder& model, const AttentionBlock& block);
 

@@ -35,7 +35,7 @@ class Healthy(ProgramTest):
             [
                 name
                 for name in unpassed
-                if not name.startswith(("gemma4", "deepseek2", "qwen4exp", "nemotron_h"))
+                if not name.startswith(("gemma4", "deepseek2", "qwen4exp", "nemotron_h", "mix-"))
             ],
             [*lacking],
         )
@@ -80,7 +80,7 @@ class Healthy(ProgramTest):
         self.assertEqual(set(skipped.values()), {"not-applicable"})
         lacking = (
             r"dense-(iq[123]|tq|nvfp4|q[12]_0|f8)|gemma4|deepseek2|glm-dsa|qwen4exp|nemotron_h|lfm2"
-            r"|apertus|smallthinker|maple|minimax"
+            r"|apertus|smallthinker|maple|minimax|mix-iq"
         )
         self.assertEqual(set(skipped), {name for name in statuses(report) if re.match(lacking, name)})
 

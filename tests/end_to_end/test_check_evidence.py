@@ -104,6 +104,16 @@ class CheckEvidence(ScriptedTest):
             self.assertRegex(done.stderr, "gfxcheck: .*output")
 
 
+class ManyFormats(ScriptedTest):
+    def test_quick_spares_only_a_software_driver_its_slowest_shaders(self):
+        for device, status in (({}, "pass"), ({"description": "llvmpipe (LLVM 15.0.6, 256 bits)"}, "skip")):
+            with self.subTest(device):
+                engine = self.script(devices=[GPU | device])
+                cases = only("mix-k/formats", "odd-f32/prompt")
+                report = self.check("pass", "--engine", engine, "--allow-software", *cases)
+                self.assertEqual(case_of(report, "mix-k/formats")["status"], status)
+
+
 class UnifiedMemory(ScriptedTest):
     def test_only_an_integrated_gpu_through_rocm_gets_the_case(self):
         for device, status in (

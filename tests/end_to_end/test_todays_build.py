@@ -65,9 +65,8 @@ class OnLavapipe(ProgramTest):
     @thorough
     def test_quick_passes(self):
         report = self.on("pass", parts.lavapipe(OLD_MESA))
-        self.assertEqual(
-            (set(statuses(report).values()), report["warnings"]), ({"pass"}, ["software-device"])
-        )
+        unpassed = {name.split("/")[1] for name, status in statuses(report).items() if status != "pass"}
+        self.assertEqual((unpassed, report["warnings"]), ({"formats"}, ["software-device"]))
 
     @thorough
     def test_locate_names_the_operation_and_tries_todays_switches(self):

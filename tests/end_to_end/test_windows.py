@@ -142,7 +142,7 @@ class Builtin(WindowsTest, MatrixTest):
             [
                 name
                 for name in unpassed
-                if not name.startswith(("gemma4", "deepseek2", "qwen4exp", "nemotron_h"))
+                if not name.startswith(("gemma4", "deepseek2", "qwen4exp", "nemotron_h", "mix-"))
             ],
             ["probe/matrix-unit"],
         )

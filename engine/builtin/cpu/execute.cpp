@@ -279,10 +279,11 @@ void CpuBackend::execute(const op::SquaredRelu& relu) {
 }
 
 void CpuBackend::execute(const op::Xielu& xielu) {
+  const float above = cpu::softplus(xielu.positive_alpha);
+  const float below = xielu.beta + cpu::softplus(xielu.negative_alpha);
   for_each_row(at(xielu.values).rows(), [&](size_t row) {
     for (float& x : at(xielu.values).row(row)) {
-      x = xielu.beta * x + (x > 0 ? xielu.positive_alpha * x * x
-                                  : xielu.negative_alpha * (std::expm1(std::min(x, xielu.epsilon)) - x));
+      x = xielu.beta * x + (x > 0 ? above * x * x : below * (std::expm1(std::min(x, xielu.epsilon)) - x));
     }
   });
 }

@@ -9,10 +9,6 @@
 namespace gfxcheck::cpu {
 namespace {
 
-float softplus(float x) {
-  return x > 20 ? x : std::log1p(std::exp(x));
-}
-
 // NOLINTBEGIN(modernize-loop-convert): OpenMP wants an index.
 inline float dot(std::span<const float> left, std::span<const float> right) {
   float sum = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <span>
 
@@ -12,6 +13,10 @@ namespace gfxcheck::cpu {
 
 inline float sigmoid(float x) {
   return 1 / (1 + exponential(-x));
+}
+
+inline float softplus(float x) {
+  return x > 20 ? x : std::log1p(std::exp(x));
 }
 
 // Its tanh form, since (1 + tanh(x)) / 2 = sigmoid(2x).
