@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -79,6 +80,14 @@ class Awkward(ProgramTest):
         with ThreadPoolExecutor() as pool:
             results = list(pool.map(lambda _: self.gfxcheck(*words), range(2)))
         self.assertEqual([each.status for each in results], [0, 0], results)
+
+    def test_a_copy_without_its_helper_programs_names_what_is_missing(self):
+        for folder in ("bin", "lib"):
+            shutil.copytree(parts.BUILD / folder, self.folder / "install" / folder)
+        copy = self.folder / "install/bin" / program.GFXCHECK.name
+        result = program.run(copy, "check", "--engine", parts.llama(9222), "--list", folder=self.folder)
+        self.assertEqual(result.status, 125, result.errors)
+        self.assertIn("gfxcheck-probe is missing", result.errors)
 
     def test_a_limit_on_threads_does_not_hang_the_reference(self):
         words = ["check", "--engine", parts.llama(9222), "--device=CPU", "--only=deepseek2-q4_k/decode"]

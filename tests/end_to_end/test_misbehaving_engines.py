@@ -102,6 +102,14 @@ class WrappedServers(ProgramTest):
         engine = self.wrapped(9222, 'env -u LD_PRELOAD "$server" "$@"')
         self.check("pass", *engine, *only("dense-f16/prompt"), "--", "--host", "127.0.0.2")
 
+    def test_engine_processes_share_nvidias_shader_caches_unless_the_user_names_one(self):
+        name, seen = "__GL_SHADER_DISK_CACHE_APP_NAME", self.folder / "seen"
+        engine = self.wrapped(9222, f"""sh -c 'env >"{seen}"; exec "$@"' sh "$server" "$@" """)
+        for given, used in (({}, "gfxcheck"), ({name: "mine"}, "mine")):
+            self.check("pass", *engine, *only("dense-f16/prompt"), **given)
+            self.assertIn(f"{name}={used}\n", seen.read_text())
+            self.assertIn("_READ_ONLY_APP_NAME=gfxcheck0;gfxcheck1;", seen.read_text())
+
     def test_wrong_logits_show_through_that_server_too(self):
         engine = self.wrapped(9222, 'env -u LD_PRELOAD "$server" "$@" --rope-freq-base 500')
         self.assertEqual(self.check("fail", *engine, *only("dense-f16/decode"))["faults"], ["wrong-logits"])
