@@ -6,9 +6,13 @@
 namespace gfxcheck {
 namespace {
 
+// A pass uses each weight once for many tokens, so a large model need not stay in our memory.
+constexpr uint64_t most_bytes_kept = uint64_t{64} << 20U;
+constexpr size_t operations_between_releases = 8;
+
 class BuiltinReference : public Reference {
 public:
-  explicit BuiltinReference(Graph graph) : graph_(std::move(graph)) {}
+  BuiltinReference(const Gguf& model, Graph graph) : model_(model), graph_(std::move(graph)) {}
 
   Producer producer() const override { return {Producer::Kind::builtin, "the built-in float32 reference"}; }
 
@@ -51,6 +55,11 @@ private:
   float run(const std::vector<Stream>& streams, const Arithmetic& arithmetic,
             const RowHandler& on_row) const {
     CpuBackend backend(graph_, arithmetic);
+    backend.after_operation = [this, count = size_t{0}]() mutable {
+      if (++count % operations_between_releases == 0 && model_.size_in_bytes() > most_bytes_kept) {
+        model_.release_pages();
+      }
+    };
     size_t row = 0;
     for (const Stream& stream : streams) {
       backend.decode(segments_of(stream, INT_MAX),
@@ -59,6 +68,7 @@ private:
     return backend.narrowest_router_lead();
   }
 
+  const Gguf& model_;
   Graph graph_;
   float narrowest_lead_ = 0;
 };
@@ -70,7 +80,7 @@ std::variant<std::unique_ptr<Reference>, std::string> builtin_reference(const Gg
   if (!graph.obstacles.empty()) {
     return graph.obstacles.front();
   }
-  return std::make_unique<BuiltinReference>(std::move(graph));
+  return std::make_unique<BuiltinReference>(model, std::move(graph));
 }
 
 }  // namespace gfxcheck

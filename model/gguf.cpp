@@ -201,4 +201,11 @@ uint64_t Gguf::size_in_bytes() const {
   return size;
 }
 
+void Gguf::release_pages() const {
+  std::ranges::for_each(files_, &MappedFile::release_pages);
+  if (projector_) {
+    projector_->release_pages();
+  }
+}
+
 }  // namespace gfxcheck

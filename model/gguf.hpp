@@ -86,6 +86,9 @@ public:
   // What its files hold after their last tensors and the padding. 0 if an unknown format hides that.
   uint64_t surplus_bytes() const { return surplus_bytes_; }
 
+  // Takes the weights that have been read out of this process's memory. They stay valid.
+  void release_pages() const;
+
 private:
   Gguf() = default;
   Metadata add_part(const fs::path& path);

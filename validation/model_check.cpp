@@ -11,6 +11,13 @@ namespace {
 
 // A model's jobs share it, and may outlive the check_model that made it.
 struct Expected {
+  explicit Expected(const Gguf& checked) : model(checked) {}
+  Expected(const Expected&) = delete;
+  Expected& operator=(const Expected&) = delete;
+  // The plan keeps every model open until the check ends.
+  ~Expected() { model.release_pages(); }
+
+  const Gguf& model;
   std::unique_ptr<Reference> reference;
   std::optional<Golden> golden;
 
@@ -225,7 +232,7 @@ private:
 
   const CheckedModel& model_;
   const ModelPlan& model_plan_;
-  std::shared_ptr<Expected> expected_ = std::make_shared<Expected>();
+  std::shared_ptr<Expected> expected_ = std::make_shared<Expected>(model_.gguf);
 };
 
 }  // namespace

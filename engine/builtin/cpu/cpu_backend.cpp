@@ -50,6 +50,9 @@ void CpuBackend::run_piece(Segment piece) {
   cache.layers.resize(graph_->layers);
   for (const Operation& operation : graph_->operations) {
     std::visit([this](const auto& typed) { execute(typed); }, operation);
+    if (after_operation) {
+      after_operation();
+    }
   }
   cache.length = piece_.end();
 }

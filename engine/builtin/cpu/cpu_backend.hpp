@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
 
 #include "engine/builtin/backend.hpp"
@@ -28,6 +29,9 @@ public:
 
   // Over everything decoded so far. Infinite for a dense model.
   float narrowest_router_lead() const { return narrowest_router_lead_; }
+
+  // If set, it is called after each operation.
+  std::function<void()> after_operation;
 
 private:
   // Their positions count the picture's tokens, if there is one.
