@@ -69,8 +69,11 @@ void CaseQueue::start_what_fits() {
       continue;
     }
     memory += entry.job.memory;
-    if (!running.empty() && (entry.job.runs_alone || running.front()->job.runs_alone ||
-                             running.size() >= limits_.processes || memory > limits_.memory)) {
+    const auto now = std::chrono::steady_clock::now();
+    if (running.empty()) {
+      no_company_until_ = expects_failure_ ? now + head_start_ : now;
+    } else if (entry.job.runs_alone || running.front()->job.runs_alone || now < no_company_until_ ||
+               running.size() >= limits_.processes || memory > limits_.memory) {
       return;
     }
     running.push_back(&entry);
@@ -126,6 +129,7 @@ void CaseQueue::run(Entry& entry, const std::stop_token& stop) {
   }
   const std::scoped_lock lock(mutex_);
   entry.failure = failure;
+  expects_failure_ = entry.has_failed;
   entry.state = counts ? Entry::State::ended : Entry::State::waiting;
   if (!counts) {
     entry.job.runs_alone = true;
@@ -156,6 +160,7 @@ bool CaseQueue::run_cases(Entry& entry, const std::stop_token& stop) {
     }
     result.seconds = stopwatch.seconds();
     lock.lock();
+    entry.has_failed |= result.status == Status::fail;
     entry.results.push_back(std::move(result));
     changed_.notify_one();
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <list>
@@ -39,7 +40,10 @@ public:
     virtual void still_waiting() = 0;
   };
 
-  CaseQueue(JobLimits limits, Listener& listener) : limits_(limits), listener_(listener) {}
+  // The first job, and one that follows a failure, has no company for `head_start`. If it fails in that
+  // time, it need not run again.
+  CaseQueue(JobLimits limits, Listener& listener, std::chrono::milliseconds head_start = {})
+      : limits_(limits), listener_(listener), head_start_(head_start) {}
 
   // Returns once the job has started, or if it runs alone, once it has ended. Rethrows what a job threw.
   void add(Job job);
@@ -55,6 +59,7 @@ private:
     Job job;
     State state = State::waiting;
     bool had_company = false;
+    bool has_failed = false;
     // From the run in company, up to the case that went wrong there.
     std::vector<CaseResult> first_try;
     std::vector<CaseResult> results;
@@ -74,6 +79,9 @@ private:
 
   JobLimits limits_;
   Listener& listener_;
+  std::chrono::milliseconds head_start_;
+  bool expects_failure_ = true;
+  std::chrono::steady_clock::time_point no_company_until_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Entry> entries_;

@@ -12,6 +12,9 @@
 namespace gfxcheck {
 namespace {
 
+// A fault in the chosen operation fails most cases. With warm shader caches, a process ends within this time.
+constexpr std::chrono::seconds head_start_for_operations(1);
+
 // The cases that come before any model's.
 std::vector<CaseResult> first_cases(const CheckOptions& options, const CheckPlan& plan) {
   std::vector<CaseResult> cases = plan.probes();
@@ -65,8 +68,8 @@ private:
 
     const bool can_be_started = engine_.info().capabilities.can_be_started;
     CaseQueue queue(
-        job_limits(devices_, can_be_started ? options_.jobs : 1, worker_count(), available_memory()),
-        record_);
+        job_limits(devices_, can_be_started ? options_.jobs : 1, worker_count(), available_memory()), record_,
+        options_.operations.empty() ? std::chrono::seconds(0) : head_start_for_operations);
     try {
       run_first_cases(first, queue);
       for (const CheckPlan::Item& item : plan_->items()) {

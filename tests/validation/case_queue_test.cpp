@@ -94,6 +94,34 @@ TEST_F(Queue, GivesNoCompanyToATimedJobOrToOneThatFillsTheMemory) {
   EXPECT_EQ(most_at_once, 1);
 }
 
+TEST_F(Queue, WithAHeadStartFailingJobsRunOnceAndCompanyReturnsAfterAPass) {
+  CaseQueue queue({.processes = 4}, *this, std::chrono::hours(1));
+  for (const std::string model : {"wrong", "also-wrong", "right"}) {
+    queue.add(job(model, {"a"}, [&](CaseResult& result, bool) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      ran.push_back(fmt::format("{} among {}", result.model, running.load()));
+      result.status = result.model == "right" ? Status::pass : Status::fail;
+    }));
+  }
+  std::latch both_started(2);
+  for (const std::string model : {"one", "other"}) {
+    queue.add(job(model, {"a"}, [&](CaseResult&, bool) { both_started.arrive_and_wait(); }));
+  }
+  queue.finish();
+  EXPECT_THAT(ran, ElementsAre("wrong among 1", "also-wrong among 1", "right among 1"));
+  EXPECT_EQ(most_at_once, 2);
+}
+
+TEST_F(Queue, ASlowJobGetsCompanyWhenItsHeadStartIsOver) {
+  CaseQueue queue({.processes = 2}, *this, std::chrono::milliseconds(10));
+  std::latch both_started(2);
+  for (const std::string model : {"slow", "other"}) {
+    queue.add(job(model, {"a"}, [&](CaseResult&, bool) { both_started.arrive_and_wait(); }));
+  }
+  queue.finish();
+  EXPECT_EQ(most_at_once, 2);
+}
+
 TEST_F(Queue, AFailureThatRepeatsAloneCountsAsItIs) {
   const CaseResult result = run_with_fault(finding_class::wrong_logits, true);
   EXPECT_THAT(classes_of(result.findings, Severity::fault), ElementsAre("wrong-logits"));
