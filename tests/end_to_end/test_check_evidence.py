@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from tests.end_to_end.case import case_of, only
+from tests.end_to_end.case import case_of, only, statuses
 from tests.end_to_end.scripted_case import GPU, ScriptedTest
 
 PROMPT = "odd-f32/prompt"
@@ -106,12 +106,14 @@ class CheckEvidence(ScriptedTest):
 
 class ManyFormats(ScriptedTest):
     def test_quick_spares_only_a_software_driver_its_slowest_shaders(self):
-        for device, status in (({}, "pass"), ({"description": "llvmpipe (LLVM 15.0.6, 256 bits)"}, "skip")):
+        software = {"description": "llvmpipe (LLVM 15.0.6, 256 bits)"}
+        # A case that is asked for by name, and skipped, leaves no verdict.
+        for device, status, verdict in (({}, "pass", "pass"), (software, "skip", "untested")):
             with self.subTest(device):
                 engine = self.script(devices=[GPU | device])
                 cases = only("mix-k/formats", "odd-f32/prompt")
-                report = self.check("pass", "--engine", engine, "--allow-software", *cases)
-                self.assertEqual(case_of(report, "mix-k/formats")["status"], status)
+                report = self.check(verdict, "--engine", engine, "--allow-software", *cases)
+                self.assertEqual(statuses(report), {"mix-k/formats": status, "odd-f32/prompt": "pass"})
 
 
 class UnifiedMemory(ScriptedTest):

@@ -27,11 +27,13 @@ class Choosing(ScriptedTest):
         models = {case.split("/")[0] for case in self.listed("--op", "MUL_MAT_ID")}
         self.assertLessEqual({"gpt-oss-mxfp4", "mixtral-q4_0", "qwen3moe-f16"}, models)
         self.assertFalse([model for model in models if model.startswith("dense")])
+        brief = [
+            f"{model}/{each}"
+            for model in ("mix-k", "dense-q5_k")
+            for each in ("prompt", "small-batches", "decode")
+        ]
         for words in (["mul_mat:Q5_k"], ["MUL_MAT", "q5_K"]):
-            self.assertEqual(
-                self.listed("--op", *words),
-                [f"dense-q5_k/{each}" for each in ("prompt", "small-batches", "decode")],
-            )
+            self.assertEqual(self.listed("--op", *words), ["mix-k/formats", *brief])
         self.assertEqual(
             {case.split("/")[1] for case in self.listed("--op=FLASH_ATTN_EXT:q4_0")}, {"q4-cache"}
         )
