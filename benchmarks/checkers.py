@@ -137,7 +137,7 @@ class Checkers:
 
     def earlier_runs(self, checker: str) -> Iterator[tuple[str, int, list[str], Run]]:
         """Each with its part's name, its attempt and its faults."""
-        for key, run in self._runs.items():
+        for key, run in self._runs.copy().items():
             whose, part, attempt, *faults = key.split(" ")
             if whose == checker:
                 yield part, int(attempt), faults, run

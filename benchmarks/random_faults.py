@@ -128,7 +128,9 @@ def main() -> None:
     parser.add_argument("--caught", type=int, default=100, help="draw until someone has caught this many")
     arguments = parser.parse_args()
     checkers = Checkers(arguments)
-    hunts = {name: Hunt(checkers, name, arguments.jobs) for name in (*OURS, *PEERS)}
+    with ThreadPoolExecutor() as pool:
+        surveys = {name: pool.submit(Hunt, checkers, name, arguments.jobs) for name in (*OURS, *PEERS)}
+    hunts = {name: survey.result() for name, survey in surveys.items()}
     shaders = {
         shader: facts
         for name in ("standard", PEERS[0])
