@@ -40,13 +40,21 @@ class Hunt:
                 self.caught.update(faults)
 
     def look_for(self, faults: list[str]) -> None:
-        def try_part(part: Part) -> None:
-            shaders = self.sound[part].shaders
-            untried = [fault for fault in faults if fault not in self._survivors[part.name]]
-            self._search(part, [fault for fault in untried if shader_of(fault) in shaders])
+        parts = sorted(self.sound, key=lambda part: self.sound[part].seconds)
 
-        with ThreadPoolExecutor(self._jobs) as pool:
-            list(pool.map(try_part, sorted(self.sound, key=lambda part: self.sound[part].seconds)))
+        def reached(part: Part) -> list[str]:
+            untried = [fault for fault in faults if fault not in self._survivors[part.name]]
+            return [fault for fault in untried if shader_of(fault) in self.sound[part].shaders]
+
+        # First each fault goes to one part only. Else all parts would search for the same faults at once.
+        fastest = {fault: part for part in reversed(parts) for fault in reached(part)}
+
+        def reached_first(part: Part) -> list[str]:
+            return [fault for fault in reached(part) if fastest[fault] == part]
+
+        for share_of in (reached_first, reached):
+            with ThreadPoolExecutor(self._jobs) as pool:
+                list(pool.map(self._search, parts, map(share_of, parts)))
 
     def _uncaught(self, faults: list[str]) -> list[str]:
         return [fault for fault in faults if fault not in self.caught]
@@ -56,6 +64,7 @@ class Hunt:
         while faults := self._uncaught(faults):
             run = self._checkers.run(part, tuple(faults), limit=limit)
             if not is_failure(part.checker, run):
+                self._survivors[part.name].update(faults)
                 return
             if run.failing_case:
                 self._halve(part.narrowed_to(run.failing_case), faults, limit)
@@ -73,8 +82,9 @@ class Hunt:
         if not faults or not fails(0):
             return
         if len(faults) > 1:
-            self._halve(part, faults[: len(faults) // 2], limit)
-            self._halve(part, faults[len(faults) // 2 :], limit)
+            halves = (faults[: len(faults) // 2], faults[len(faults) // 2 :])
+            with ThreadPoolExecutor() as pool:
+                list(pool.map(lambda half: self._halve(part, half, limit), halves))
         elif fails(1):
             self.caught.update(faults)
 
