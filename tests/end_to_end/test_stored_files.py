@@ -7,7 +7,7 @@ import sqlite3
 
 from tests.end_to_end.case import ProgramTest, only
 from tests.end_to_end.matrix_case import by_id
-from tests.stored.setting import FIRST_BAD, SEARCH, furnish
+from tests.stored.setting import FIRST_BAD, furnish, search
 from tests.testbed import parts
 from tests.testbed.collector import Collector
 
@@ -55,7 +55,7 @@ class StoredFiles:
     def test_the_search_goes_on_from_where_it_was(self):
         before = self.read("search/bisect.json")
         self.assertFalse(before["finished"])
-        found = self.answer(*SEARCH)
+        found = self.answer(*search(self.stored.name))
         self.assertIn("Going on with the search", self.result.errors)
         self.assertEqual(found["first_bad"], FIRST_BAD)
         tried = {each["name"]: each for each in found["tried"]}

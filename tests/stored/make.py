@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from tests.end_to_end.case import wait_until
-from tests.stored.setting import SEARCH, furnish
+from tests.stored.setting import furnish, search
 from tests.testbed import parts, program
 from tests.testbed.collector import TOKEN, Collector
 
@@ -33,14 +33,14 @@ def gfxcheck(*words: program.Word, status: int = 0) -> program.Run:
     return result
 
 
-def kill_a_search_half_way() -> None:
+def kill_a_search_half_way(version: str) -> None:
     state = Path("search/bisect.json")
-    with subprocess.Popen(["gfxcheck", *SEARCH]) as search:
+    with subprocess.Popen(["gfxcheck", *search(version)]) as process:
         wait_until(
             lambda: state.exists() and len(json.loads(state.read_text())["stages"].get("list", [])) >= 3,
             "three drivers",
         )
-        search.kill()
+        process.kill()
 
 
 def fill_a_collector() -> None:
@@ -68,7 +68,7 @@ def main() -> None:
         shutil.copy(parts.ROOT / "examples/fleet.json", ".")
         cells = gfxcheck("matrix", "plan", "fleet.json", "--json").json()["cells"]
         Path("fleet-cells.json").write_text(json.dumps([cell["id"] for cell in cells], indent=0) + "\n")
-        kill_a_search_half_way()
+        kill_a_search_half_way(version)
         fill_a_collector()
         left_out = ("install", "hip", "driver-*", "runs", ".*", "*.html", "*.xml", "*.md", "*-shm", "*-wal")
         shutil.copytree(".", parts.ROOT / "tests/stored" / version, ignore=shutil.ignore_patterns(*left_out))

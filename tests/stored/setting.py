@@ -8,7 +8,12 @@ from tests.testbed import parts
 
 DRIVERS = [f"driver-{number}.json" for number in range(1, 17)]
 FIRST_BAD = "driver-6.json"
-SEARCH = ["bisect", "--drivers", *DRIVERS, "--allow-software", "--only=odd-f32/last-token", "--out=search"]
+
+
+def search(version: str) -> list[str]:
+    # 0.1.0 accepted this case, which is not in the suite. Its search must still go on.
+    case = "odd-f32/last-token" if version == "0.1.0" else "odd-f32/prompt"
+    return ["bisect", "--drivers", *DRIVERS, "--allow-software", f"--only={case}", "--out=search"]
 
 
 def furnish(folder: Path) -> None:
