@@ -9,6 +9,7 @@ class BuildsOnCpu(ProgramTest):
         # The first of our builds that has each.
         newer = {
             "gpt-oss-mxfp4": 6441,
+            "mix-legacy": 6441,
             "nemotron_h-q8_0": 6441,
             "qwen35-q4_k": 8224,
             "qwen35moe-q8_0": 8224,

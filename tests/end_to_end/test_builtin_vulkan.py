@@ -35,9 +35,7 @@ class Healthy(ProgramTest):
             [
                 name
                 for name in unpassed
-                if not name.startswith(
-                    ("gemma3-vision", "gemma4", "deepseek2", "qwen4exp", "nemotron_h", "mix-")
-                )
+                if not name.startswith(("gemma4", "deepseek2", "qwen4exp", "nemotron_h", "mix-"))
             ],
             [*lacking],
         )
