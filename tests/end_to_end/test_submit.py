@@ -32,6 +32,8 @@ class Submit(SharingTest):
             "fail", *words, "--only=zoltana*/prompt", "--env=HF_TOKEN=kR7vPq2mXw9", "--", *flags
         )
         with (self.out / report["cases"][0]["log"]).open("a") as log:
+            # A report holds no --alias, so only the log can tell that this word is a host.
+            log.write("zoltana@quarzbox:~$ llama-server\n")
             log.write(f"QuarzBox {socket.gethostname()} loaded {model} with kR7vPq2mXw9\n")
 
         collector = self.enterContext(Collector(self.folder / "reports.sqlite"))
