@@ -16,7 +16,7 @@ from itertools import islice
 from benchmarks.checkers import FAULT_STATUS, OURS, PEERS, Checkers, Part, Run, add_options
 
 # Many faults change no result. Each draw of those costs a run of every part, so few large draws are best.
-DRAWS_PER_CATCH = 1.7
+DRAWS_PER_CATCH = 2
 
 
 class Hunt:
