@@ -298,8 +298,10 @@ public:
   virtual std::vector<std::string> blind_spots() const { return info().blind_spots; }
   // What it lacks for this model, if it knows without trying.
   virtual std::optional<std::string> lacks(const Gguf& /*model*/) const { return std::nullopt; }
-  // For a format that GPU back ends may leave to the CPU. False also if it can't find out.
-  virtual bool has_kernels_for(const Format& /*format*/, const std::string& /*device*/) const { return true; }
+  // For weights that GPU back ends may leave to the CPU. False also if it can't find out.
+  virtual bool has_kernels_for(const Tensor& /*weights*/, const std::string& /*device*/) const {
+    return true;
+  }
   // `given`, with what a product such as Ollama adds when it starts this engine.
   virtual Environment environment_from(const Environment& given) const { return given; }
 

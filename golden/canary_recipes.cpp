@@ -81,8 +81,12 @@ std::string digest_of(const CanaryFile& file) {
 const std::map<std::string, Recipe>& canary_recipes() {
   static const std::map<std::string, Recipe> recipes = [] {
     std::map<std::string, Recipe> all = read_recipes(document().at("recipes"));
+    Recipe with_experts = all.at("mixtral-q4_0");
+    with_experts.format = "F16";
     for (const std::string format : document().at("formats")) {
       all["dense-" + lower_case(format)].format = format;
+      with_experts.expert_format = format;
+      all["experts-" + lower_case(format)] = with_experts;
     }
     return all;
   }();

@@ -255,11 +255,15 @@ void nearest_power_of_two(std::byte* block, float scale) {
 }
 
 int e4m3_code_near(float size) {
-  int code = 0;
-  while (code + 1 < e4m3_nan && e4m3_magnitude(code) + e4m3_magnitude(code + 1) < 2 * size) {
-    ++code;
-  }
-  return code;
+  static const auto midpoints = [] {
+    std::array<float, e4m3_nan - 1> all{};
+    for (int code = 0; float& midpoint : all) {
+      midpoint = (e4m3_magnitude(code) + e4m3_magnitude(code + 1)) / 2;
+      ++code;
+    }
+    return all;
+  }();
+  return static_cast<int>(std::ranges::lower_bound(midpoints, size) - midpoints.begin());
 }
 
 void store_e4m3(std::byte* block, float value) {
@@ -307,9 +311,14 @@ constexpr Format readable(uint32_t id, std::string_view name, ActivationRounding
   return {id, name, Values, Size, activations, decode_blocks<DecodeBlock, Values, Size>, set_scale, unit_rms};
 }
 
+constexpr Format optional_for_experts(Format format) {
+  format.is_optional_for_experts = true;
+  return format;
+}
+
 constexpr Format optional_on_gpus(Format format) {
   format.is_optional = true;
-  return format;
+  return optional_for_experts(format);
 }
 
 using enum ActivationRounding;
@@ -331,13 +340,13 @@ constexpr std::array formats{
     readable<iq4_nl, 32, 18>(20, "IQ4_NL", int8_by_32, signed_half<0>, 67.6F),
     readable<iq4_xs, 256, 136>(23, "IQ4_XS", int8_by_256, signed_half<0>, 1246),
     readable<mxfp4, 32, 17>(39, "MXFP4", int8_by_32, nearest_power_of_two, 2.93F),
-    readable<iq2_xxs, 256, 66>(16, "IQ2_XXS", int8_by_256, positive_half<0>, 53.6F),
-    readable<iq2_xs, 256, 74>(17, "IQ2_XS", int8_by_256, positive_half<0>, 55.8F),
-    readable<iq2_s, 256, 82>(22, "IQ2_S", int8_by_256, positive_half<0>, 56.4F),
-    readable<iq3_xxs, 256, 98>(18, "IQ3_XXS", int8_by_256, positive_half<0>, 143),
-    readable<iq3_s, 256, 110>(21, "IQ3_S", int8_by_256, positive_half<0>, 140),
-    readable<iq1_s, 256, 50>(19, "IQ1_S", int8_by_256, positive_half<0>, 7.24F),
-    readable<iq1_m, 256, 56>(29, "IQ1_M", int8_by_256, scattered_half, 7.2F),
+    optional_for_experts(readable<iq2_xxs, 256, 66>(16, "IQ2_XXS", int8_by_256, positive_half<0>, 53.6F)),
+    optional_for_experts(readable<iq2_xs, 256, 74>(17, "IQ2_XS", int8_by_256, positive_half<0>, 55.8F)),
+    optional_for_experts(readable<iq2_s, 256, 82>(22, "IQ2_S", int8_by_256, positive_half<0>, 56.4F)),
+    optional_for_experts(readable<iq3_xxs, 256, 98>(18, "IQ3_XXS", int8_by_256, positive_half<0>, 143)),
+    optional_for_experts(readable<iq3_s, 256, 110>(21, "IQ3_S", int8_by_256, positive_half<0>, 140)),
+    optional_for_experts(readable<iq1_s, 256, 50>(19, "IQ1_S", int8_by_256, positive_half<0>, 7.24F)),
+    optional_for_experts(readable<iq1_m, 256, 56>(29, "IQ1_M", int8_by_256, scattered_half, 7.2F)),
     optional_on_gpus(readable<tq1_0, 256, 54>(34, "TQ1_0", int8_by_256, half_and_ternary_digits, 0.82F)),
     optional_on_gpus(readable<tq2_0, 256, 66>(35, "TQ2_0", int8_by_256, half_and_ternary_pairs, 0.71F)),
     optional_on_gpus(readable<nvfp4, 64, 36>(40, "NVFP4", int8_by_32, four_e4m3_scales, 3.3F)),
@@ -347,6 +356,10 @@ constexpr std::array formats{
 };
 
 }  // namespace
+
+std::span<const Format> all_formats() {
+  return formats;
+}
 
 const Format* find_format(uint32_t id) {
   const auto found = std::ranges::find(formats, id, &Format::id);

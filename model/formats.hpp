@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace gfxcheck {
@@ -25,10 +26,13 @@ struct Format {
   float unit_rms;
   // Some of llama.cpp's GPU back ends have no kernels for it, and leave it to the CPU.
   bool is_optional = false;
+  // The same, where it holds experts. Vulkan's kernels for those need shared memory beside a format's tables.
+  bool is_optional_for_experts = false;
 
   size_t row_bytes(size_t values) const { return values / block_values * block_bytes; }
 };
 
+std::span<const Format> all_formats();
 // Null for a format that we don't know.
 const Format* find_format(uint32_t id);
 const Format* find_format(std::string_view name);

@@ -38,6 +38,7 @@ struct Tensor {
   size_t columns() const { return shape[0]; }
   size_t rows() const { return shape[1]; }
   uint64_t value_count() const { return shape[0] * shape[1] * shape[2] * shape[3]; }
+  bool holds_experts() const { return name.find("_exps.") != std::string_view::npos; }
 
   // Rows count on through the experts.
   void decode_rows(size_t first, size_t count, float* values) const;

@@ -34,9 +34,12 @@ std::optional<std::string> why_not_for_device(const CheckedModel& model, const S
   if (!model.seed || device.name == cpu_device) {
     return std::nullopt;
   }
-  for (const Format* format : model.gguf.formats()) {
-    if (format->is_optional && !engine.has_kernels_for(*format, device.name)) {
-      return fmt::format("The engine is not known to have kernels for {} on {}.", format->name, device.name);
+  for (const auto& [name, tensor] : model.gguf.tensors()) {
+    const Format& format = *tensor.format;
+    const bool is_optional = tensor.holds_experts() ? format.is_optional_for_experts : format.is_optional;
+    if (is_optional && !engine.has_kernels_for(tensor, device.name)) {
+      return fmt::format("The engine is not known to have kernels for {}{} on {}.", format.name,
+                         tensor.holds_experts() ? " experts" : "", device.name);
     }
   }
   return std::nullopt;

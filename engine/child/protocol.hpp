@@ -32,9 +32,9 @@ inline constexpr const char* channel_variable = "GFXCHECK_TAP_CHANNEL";
 // On Windows, the path of llama-server-impl.dll.
 inline constexpr const char* server_library_variable = "GFXCHECK_TAP_SERVER";
 inline constexpr const char* survey_variable = "GFXCHECK_TAP_SURVEY";
-// A weight format's id. The survey then has a line "no-kernels DEVICE" for each device that can't multiply by
-// it.
-inline constexpr const char* format_variable = "GFXCHECK_TAP_FORMAT";
+// Ids of weight formats, between spaces. The survey then has a line "no-kernels DEVICE ID matrix" or
+// "no-kernels DEVICE ID experts" for each that a device can't multiply by.
+inline constexpr const char* formats_variable = "GFXCHECK_TAP_FORMATS";
 // Disturbance::overturned_lead.
 inline constexpr const char* lead_variable = "GFXCHECK_TAP_OVERTURNED_LEAD";
 

@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "engine/child/connection.hpp"
+#include "engine/llama/known_names.hpp"
 #include "engine/llama/llama_engine.hpp"
 #include "engine/llama/tap_command.hpp"
 #include "host/rocm.hpp"
@@ -168,17 +169,24 @@ BuildInfo read_build_info(const Launcher& launcher) {
   return InfoReader(launcher).run();
 }
 
-std::set<std::string> devices_without_kernels(const Launcher& launcher, const Format& format) {
+std::set<MissingKernel> read_missing_kernels(const Launcher& launcher) {
+  Words ids;
+  for (const Format& format : all_formats()) {
+    // ggml aborts on an id that it does not know.
+    if (format.is_optional_for_experts && !lacks_format(launcher.build(), format)) {
+      ids.push_back(std::to_string(format.id));
+    }
+  }
   Command command = survey_command(launcher);
-  command.environment[child::format_variable] = std::to_string(format.id);
-  std::set<std::string> devices;
+  command.environment[child::formats_variable] = join(ids, " ");
+  std::set<MissingKernel> missing;
   for (const child::Connection::Line& line :
        child::Connection(command, launcher.timeout()).read_lines().value_or(std::vector<Words>())) {
     if (line[0] == "no-kernels") {
-      devices.insert(line[1]);
+      missing.insert({line.at(1), static_cast<uint32_t>(std::stoul(line.at(2))), line.at(3) == "experts"});
     }
   }
-  return devices;
+  return missing;
 }
 
 }  // namespace gfxcheck::llama

@@ -14,7 +14,15 @@ struct BuildInfo {
 // this sets the build's tap_obstacle.
 BuildInfo read_build_info(const Launcher& launcher);
 
-// The devices that tell the tap that they have no kernels for a format that the build knows.
-std::set<std::string> devices_without_kernels(const Launcher& launcher, const Format& format);
+struct MissingKernel {
+  std::string device;
+  uint32_t format_id;
+  bool is_for_experts;
+
+  auto operator<=>(const MissingKernel&) const = default;
+};
+
+// What the devices tell the tap that they can't multiply by, among the optional formats that the build knows.
+std::set<MissingKernel> read_missing_kernels(const Launcher& launcher);
 
 }  // namespace gfxcheck::llama

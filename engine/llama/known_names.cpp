@@ -40,17 +40,21 @@ std::optional<std::string> unknown_name_in(const Gguf& model, const Build& build
       return "the projector " + type;
     }
   }
-  // Every build that we support has the formats up to this one.
-  const auto last_old_id = find_format("BF16")->id;
   for (const Format* format : model.formats()) {
-    const std::string name = lower_case(std::string(format->name));
-    // "q1_0" is also the end of "tq1_0". So where a build exports its decoders, their names tell more.
-    if ((format->id > last_old_id && is_missing(name, "iq4_xs", build)) ||
-        (format->is_optional && is_missing("dequantize_row_" + name, "dequantize_row_iq4_xs", build))) {
+    if (lacks_format(build, *format)) {
       return fmt::format("the weight format {}", format->name);
     }
   }
   return std::nullopt;
+}
+
+bool lacks_format(const Build& build, const Format& format) {
+  // Every build that we support has the formats up to this one.
+  const auto last_old_id = find_format("BF16")->id;
+  const std::string name = lower_case(std::string(format.name));
+  // "q1_0" is also the end of "tq1_0". So where a build exports its decoders, their names tell more.
+  return (format.id > last_old_id && is_missing(name, "iq4_xs", build)) ||
+         (format.is_optional && is_missing("dequantize_row_" + name, "dequantize_row_iq4_xs", build));
 }
 
 bool lacks_sparse_attention(const Build& build) {

@@ -11,6 +11,8 @@ namespace gfxcheck::llama {
 // of "lacks". So a build that is older than a canary is known before anything runs.
 std::optional<std::string> unknown_name_in(const Gguf& model, const Build& build);
 
+bool lacks_format(const Build& build, const Format& format);
+
 // Builds from before ggml's indexer load models with sparse attention, and let each token see all keys.
 bool lacks_sparse_attention(const Build& build);
 

@@ -150,14 +150,14 @@ public:
     return unknown_name_in(model, build());
   }
 
-  bool has_kernels_for(const Format& format, const std::string& device) const override {
+  bool has_kernels_for(const Tensor& weights, const std::string& device) const override {
     if (!build().tap_obstacle->empty()) {
       return false;
     }
-    if (!devices_without_kernels_.contains(format.id)) {
-      devices_without_kernels_[format.id] = devices_without_kernels(launcher_, format);
+    if (!missing_kernels_) {
+      missing_kernels_ = read_missing_kernels(launcher_);
     }
-    return !devices_without_kernels_[format.id].contains(device);
+    return !missing_kernels_->contains({device, weights.format->id, weights.holds_experts()});
   }
 
   Environment environment_from(const Environment& given) const override {
@@ -220,7 +220,7 @@ private:
   Environment given_environment_;
   // What the tap could not tell is found out when it is first needed.
   mutable BuildInfo found_;
-  mutable std::map<uint32_t, std::set<std::string>> devices_without_kernels_;
+  mutable std::optional<std::set<MissingKernel>> missing_kernels_;
 };
 
 }  // namespace

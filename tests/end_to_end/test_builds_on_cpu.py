@@ -52,7 +52,8 @@ class BuildsOnCpu(ProgramTest):
     def test_every_canary_loads_and_decodes_right(self):
         report = self.check_on_cpu("pass", "--suite=standard", *only("*/decode"))
         unpassed = {name for name, status in statuses(report).items() if status != "pass"}
-        newer = ("dense-q2_0", "dense-f8_e4m3", "glm-dsa-f16", "qwen4exp-f16", "maple-f16", "minimax-01-f16")
+        newer = ["glm-dsa-f16", "qwen4exp-f16", "maple-f16", "minimax-01-f16"]
+        newer += [f"{kind}-{name}" for kind in ("dense", "experts") for name in ("q2_0", "f8_e4m3")]
         self.assertEqual(unpassed, {f"{name}/decode" for name in newer})
         self.assertEqual({case_of(report, name)["reason"] for name in unpassed}, {"not-applicable"})
         self.assertEqual(

@@ -79,7 +79,7 @@ class Healthy(ProgramTest):
         self.assertEqual(skipped.pop("hot-f16/q4-cache"), "not-applicable")
         self.assertEqual(set(skipped.values()), {"not-applicable"})
         lacking = (
-            r"dense-(iq[123]|tq|nvfp4|q[12]_0|f8)|gemma4|deepseek2|glm-dsa|qwen4exp|nemotron_h|lfm2"
+            r"(dense|experts)-(iq[123]|tq|nvfp4|q[12]_0|f8)|gemma4|deepseek2|glm-dsa|qwen4exp|nemotron_h|lfm2"
             r"|apertus|smallthinker|maple|minimax|mix-iq"
         )
         self.assertEqual(set(skipped), {name for name in statuses(report) if re.match(lacking, name)})

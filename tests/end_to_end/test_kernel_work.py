@@ -37,9 +37,12 @@ class Choosing(ScriptedTest):
         self.assertEqual(
             {case.split("/")[1] for case in self.listed("--op=FLASH_ATTN_EXT:q4_0")}, {"q4-cache"}
         )
+        self.assertEqual(
+            {case.split("/")[0] for case in self.listed("--op=MUL_MAT_ID:iq2_xs")}, {"experts-iq2_xs"}
+        )
         check = ["check", "--engine", self.script(), "--list"]
         self.assert_refused("reach --op MUL_MATT.*MUL_MAT_ID", *check, "--op=MUL_MATT")
-        self.assert_refused("reach --op MUL_MAT_ID:q5_K.*MUL_MAT_ID:q4_K", *check, "--op=MUL_MAT_ID:q5_K")
+        self.assert_refused("reach --op SET_ROWS:q5_K.*SET_ROWS:q8_0", *check, "--op=SET_ROWS:q5_K")
         self.assert_refused("no format", *check, "--op=MUL_MAT:q9")
 
     def test_margins_are_shown_from_the_largest(self):

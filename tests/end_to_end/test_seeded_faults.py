@@ -5,7 +5,7 @@ import shutil
 from tests.end_to_end.case import case_of, only, statuses, thorough
 from tests.end_to_end.lavapipe_case import OnLavapipe
 from tests.testbed import parts
-from tests.testbed.faults import SeededFault, catalogue, layer_options
+from tests.testbed.faults import Fault, SeededFault, catalogue, layer_options
 from tests.testbed.trained_model import trained_model
 
 
@@ -26,6 +26,14 @@ class SeededFaults(OnLavapipe):
         self.assertEqual(
             [name for name, status in statuses(report).items() if status != "pass"], ["dense-q8_0/decode"]
         )
+
+    @thorough
+    def test_a_fault_in_one_formats_experts_shows_only_in_their_canary(self):
+        fault = Fault("experts", "mul_mat_vec_id_q5_k", "flip-loads 4")
+        seeded = SeededFault(fault, parts.llama(8224), self.folder / "fault")
+        cases = ("dense-q5_k/decode", "mixtral-q4_0/decode", "experts-q5_k/decode")
+        report = self.on_lavapipe("fail", *seeded.options(), "--suite=standard", *only(*cases))
+        self.assertEqual([statuses(report)[case] for case in cases], ["pass", "pass", "fail"])
 
     @thorough
     def test_the_first_wrong_position_is_named(self):
@@ -90,6 +98,17 @@ class Placements(OnLavapipe):
     def test_right_logits_from_the_cpu_are_a_failure(self):
         report = self.on_lavapipe("fail", *only("dense-f16/decode"), "--", "-ngl", "0", "--no-op-offload")
         self.assertEqual(report["faults"], ["cpu-fallback"])
+
+    def test_experts_that_the_device_has_no_kernels_for_are_not_its_fault(self):
+        # With this much, the build has room for IQ1's tables and a tile, but not for the experts' ids too.
+        layer = layer_options(GFXCHECK_SHARED_MEMORY="16600")
+        cases = only("*-iq1_s/decode", "experts-iq3_s/decode")
+        engine = ["--engine", parts.llama(8224), *parts.lavapipe(parts.OLD_MESA).options()]
+        listed = self.gfxcheck("check", *engine, *layer, "--suite=standard", *cases, "--list", "--json")
+        self.assertEqual(
+            {case["id"]: case["applicable"] for case in listed.json()["cases"]},
+            {"dense-iq1_s/decode": True, "experts-iq1_s/decode": False, "experts-iq3_s/decode": True},
+        )
 
     def test_a_model_that_does_not_fit_is_out_of_memory(self):
         layer = layer_options(GFXCHECK_LARGEST_ALLOCATION="16000000")

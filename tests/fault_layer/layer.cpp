@@ -1,6 +1,7 @@
 // A Vulkan layer that plays a bad driver: it miscompiles chosen shaders as they are loaded.
-// With GFXCHECK_LARGEST_ALLOCATION, in bytes, it also plays a device with little memory, and with
-// GFXCHECK_LAST_SUBMISSION one that is lost after that many.
+// With GFXCHECK_LARGEST_ALLOCATION, in bytes, it also plays a device with little memory, with
+// GFXCHECK_SHARED_MEMORY one with so many bytes for a workgroup, and with GFXCHECK_LAST_SUBMISSION one that
+// is lost after that many.
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -16,6 +17,7 @@ namespace gfxcheck::faults {
 namespace {
 
 PFN_vkGetInstanceProcAddr next_instance_function = nullptr;
+PFN_vkGetPhysicalDeviceProperties2 next_read_properties = nullptr;
 VkInstance the_instance = VK_NULL_HANDLE;
 std::mutex devices_mutex;
 std::map<VkDevice, PFN_vkGetDeviceProcAddr> next_device_functions;
@@ -41,6 +43,8 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
   const VkResult result = reinterpret_cast<PFN_vkCreateInstance>(
       next_instance_function(VK_NULL_HANDLE, "vkCreateInstance"))(info, allocator, instance);
   the_instance = *instance;
+  next_read_properties = reinterpret_cast<PFN_vkGetPhysicalDeviceProperties2>(
+      next_instance_function(the_instance, "vkGetPhysicalDeviceProperties2"));
   return result;
 }
 
@@ -53,6 +57,13 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info
   const std::lock_guard lock(devices_mutex);
   next_device_functions[*device] = link.pfnNextGetDeviceProcAddr;
   return result;
+}
+
+void read_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* read) {
+  next_read_properties(physical, read);
+  if (const char* bytes = std::getenv("GFXCHECK_SHARED_MEMORY")) {
+    read->properties.limits.maxComputeSharedMemorySize = std::stoi(bytes);
+  }
 }
 
 VkResult create_shader_module(VkDevice device, const VkShaderModuleCreateInfo* info,
@@ -113,6 +124,7 @@ PFN_vkVoidFunction instance_function(VkInstance instance, const char* name) {
       {"vkGetInstanceProcAddr", reinterpret_cast<PFN_vkVoidFunction>(instance_function)},
       {"vkGetDeviceProcAddr", reinterpret_cast<PFN_vkVoidFunction>(device_function)},
       {"vkCreateInstance", reinterpret_cast<PFN_vkVoidFunction>(create_instance)},
+      {"vkGetPhysicalDeviceProperties2", reinterpret_cast<PFN_vkVoidFunction>(read_properties)},
       {"vkSetDebugUtilsObjectNameEXT",
        named_pipeline_function(VK_NULL_HANDLE, "vkSetDebugUtilsObjectNameEXT")},
       {"vkCreateDevice", reinterpret_cast<PFN_vkVoidFunction>(create_device)}};

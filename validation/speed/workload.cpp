@@ -88,8 +88,7 @@ uint64_t bytes_read_per_token(const Gguf& model) {
   uint64_t bytes = 0;
   for (const auto& [name, tensor] : model.tensors()) {
     if (name != "token_embd.weight" || model.find_tensor("output.weight") == nullptr) {
-      bytes += name.find("_exps.") != std::string_view::npos ? tensor.data.size() / experts * active
-                                                             : tensor.data.size();
+      bytes += tensor.holds_experts() ? tensor.data.size() / experts * active : tensor.data.size();
     }
   }
   return bytes;

@@ -9,15 +9,24 @@
 namespace gfxcheck::tap {
 namespace {
 
-bool multiplies(void* device, int format) {
+void add_missing_kernels(void* device, int format) {
   constexpr int f32_type = 0;
+  constexpr int i32_type = 26;
   const TensorCalls calls;
-  void* arena = calls.make_arena(ArenaOptions{8 * calls.tensor_size(), nullptr, true});
-  void* product = calls.multiply(arena, calls.make_matrix(arena, format, 256, 256),
-                                 calls.make_matrix(arena, f32_type, 256, 32));
-  const bool supported = require<bool(void*, void*)>("ggml_backend_dev_supports_op")(device, product);
+  const auto make_stack = require<void*(void*, int, int64_t, int64_t, int64_t)>("ggml_new_tensor_3d");
+  void* arena = calls.make_arena(ArenaOptions{16 * calls.tensor_size(), nullptr, true});
+  const auto ask = [&](const char* weights, void* product) {
+    if (!require<bool(void*, void*)>("ggml_backend_dev_supports_op")(device, product)) {
+      add_line("no-kernels\t%s\t%d\t%s", GraphCalls().device_name(device), format, weights);
+    }
+  };
+  // 32 tokens, each of which takes 2 of 8 experts.
+  ask("matrix", calls.multiply(arena, calls.make_matrix(arena, format, 256, 256),
+                               calls.make_matrix(arena, f32_type, 256, 32)));
+  ask("experts", require<void*(void*, void*, void*, void*)>("ggml_mul_mat_id")(
+                     arena, make_stack(arena, format, 256, 256, 8), make_stack(arena, f32_type, 256, 1, 32),
+                     calls.make_matrix(arena, i32_type, 2, 32)));
   calls.free_arena(arena);
-  return supported;
 }
 
 // llama.cpp asks a back end for this function before it splits by rows.
@@ -42,9 +51,11 @@ void send_survey() {
     if (splits_rows(device)) {
       add_line("splits-rows");
     }
-    if (const char* format = std::getenv(child::format_variable);
-        format != nullptr && !multiplies(device, static_cast<int>(std::strtol(format, nullptr, 10)))) {
-      add_line("no-kernels\t%s", GraphCalls().device_name(device));
+    for (const char* formats = std::getenv(child::formats_variable);
+         formats != nullptr && *formats != '\0';) {
+      char* rest = nullptr;
+      add_missing_kernels(device, static_cast<int>(std::strtol(formats, &rest, 10)));
+      formats = rest != formats ? rest : nullptr;
     }
   }
   for_each_library([](const char* path) { add_line("library\t%s", path); });
