@@ -89,6 +89,8 @@ std::variant<Golden, Failure> make_golden(const GoldenOrder& order, Reference& r
     }
   }
   write_golden(header, rows.bytes(), path);
+  // Opening the golden reads the same rows again.
+  rows.release_pages();
   return Golden(path);
 }
 

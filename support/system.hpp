@@ -51,6 +51,9 @@ std::string file_stamp(const fs::path& path);
 // Memory that can be had without swapping, and within a container's or a job's limit.
 std::optional<uint64_t> available_memory();
 
+// From now on, a large buffer goes back to the system when it is freed.
+void stop_keeping_freed_buffers();
+
 // A port that was free on loopback a moment ago.
 int free_loopback_port();
 

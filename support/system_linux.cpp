@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include <fnmatch.h>
+#include <malloc.h>
 #include <netinet/in.h>
 #include <pwd.h>
 #include <sys/socket.h>
@@ -122,6 +123,12 @@ std::optional<uint64_t> available_memory() {
     }
   }
   return std::nullopt;
+}
+
+// Left to itself, glibc raises this limit to 32 MiB, and then each thread may keep twice that.
+void stop_keeping_freed_buffers() {
+  constexpr int large_buffer_bytes = 1 << 20;
+  mallopt(M_MMAP_THRESHOLD, large_buffer_bytes);
 }
 
 int free_loopback_port() {

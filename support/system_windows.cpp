@@ -107,6 +107,9 @@ std::optional<uint64_t> available_memory() {
   return GlobalMemoryStatusEx(&status) != 0 ? std::optional(status.ullAvailPhys) : std::nullopt;
 }
 
+// Windows' heap never keeps them.
+void stop_keeping_freed_buffers() {}
+
 int free_loopback_port() {
   [[maybe_unused]] static const int started = [] {
     WSADATA about{};

@@ -211,6 +211,7 @@ Suite CheckOptions::chosen_suite() const {
 
 Report run_check(const Engine& engine, const CheckOptions& options, Report report, GoldenSource& goldens,
                  const Cache& cache, Progress& progress) {
+  stop_keeping_freed_buffers();
   return Check(engine, options, std::move(report), goldens, cache, progress).run();
 }
 
