@@ -62,7 +62,7 @@ class WindowsTest(ProgramTest):
 
     def command(self, *words):
         return [
-            "wine",
+            *wine.COMMAND,
             WINE.program,
             *(windows_path(word) if isinstance(word, os.PathLike) else word for word in words),
         ]
@@ -238,7 +238,7 @@ class DoubleClick(WindowsTest):
             (".html", "page"),
             (r"page\shell\open\command", r'cmd /c copy "%1" C:\opened.html'),
         ):
-            words = ["wine", "reg", "add", "HKCR\\" + key, "/f", "/ve", "/d", value]
+            words = [*wine.COMMAND, "reg", "add", "HKCR\\" + key, "/f", "/ve", "/d", value]
             self.assertEqual(program.run(*words, environment=WINE.variables).status, 0)
         ours, theirs = os.openpty()
         self.addCleanup(os.close, ours)
@@ -427,9 +427,9 @@ class Doctor(WindowsTest):
     def register(self, key, **values):
         for name, value in values.items():
             kind = "REG_MULTI_SZ" if name == "HardwareID" else "REG_SZ"
-            words = ["wine", "reg", "add", key, "/f", "/v", name, "/t", kind, "/d", value]
+            words = [*wine.COMMAND, "reg", "add", key, "/f", "/v", name, "/t", kind, "/d", value]
             self.assertEqual(program.run(*words, environment=WINE.variables).status, 0)
-        self.addCleanup(program.run, "wine", "reg", "delete", key, "/f", environment=WINE.variables)
+        self.addCleanup(program.run, *wine.COMMAND, "reg", "delete", key, "/f", environment=WINE.variables)
 
     def test_a_made_up_machine_with_a_stale_runtime(self):
         display = "{4D36E968-E325-11CE-BFC1-08002BE10318}"

@@ -13,6 +13,9 @@ from pathlib import Path
 from tests.testbed import parts
 
 STAND_INS = parts.ROOT / "build/windows/stand-ins"
+# Debian's Wine has no preloader. So about one start in 3,000 fails, when Linux puts the heap at an
+# address that Windows programs need.
+COMMAND = ("setarch", "--addr-no-randomize", "wine")
 
 
 def windows_path(path: Path) -> str:
